@@ -1,0 +1,85 @@
+"""Builds the table and the index, which let a runtime mount a pak without parsing JSON."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import attrgetter
+from struct import pack
+
+from zlib_ng.zlib_ng import crc32
+
+from pakformat import layout
+from pakformat.manifest import Manifest
+from pakformat.names import ASCII_FOLDS, fold_table
+
+_KIND_CODES = {kind: code for code, kind in enumerate(layout.KINDS)}
+
+
+def build_index(manifest: Manifest, removals: Sequence[bytes]) -> tuple[bytes, bytes, layout.Footer]:
+    """Returns the table, the index, and a footer that still lacks its offsets and checksums."""
+    records = sorted(manifest.records, key=attrgetter("uuid"))
+    bits = max(len(records) - 1, 1).bit_length() - 1
+    shift = 32 - bits
+    folds = fold_table(record.path for record in records)
+    all_folds = ASCII_FOLDS | folds
+    table, details, text = bytearray(), bytearray(), bytearray()
+    uuid_buckets, path_buckets = [], []
+    pack_row, pack_detail = layout.ROW.pack, layout.DETAIL.pack
+    for record in records:
+        uuid = bytes.fromhex(record.uuid.replace("-", ""))
+        path, extension = record.path.encode(), record.extension.encode()
+        row = pack_row(uuid, record.offset, record.size, record.flags, 0)
+        kind = _KIND_CODES.get(record.kind, 0)
+        detail = pack_detail(record.decoded_size, record.crc32, len(text), len(path), len(extension), kind)
+        names = b"%b\0%b\0" % (path, extension)
+        table += row
+        details += detail + crc32(row + detail + names).to_bytes(4, "little")
+        text += names
+        uuid_buckets.append(int.from_bytes(uuid[:4]) >> shift)
+        folded = path.lower() if path.isascii() else record.path.translate(all_folds).encode()
+        path_buckets.append(crc32(folded) >> shift)
+    index = b"".join(
+        (
+            details,
+            _bucket_starts(uuid_buckets, bits),
+            _bucket_starts(path_buckets, bits),
+            _words(sorted(range(len(records)), key=path_buckets.__getitem__)),
+            _words([code for pair in sorted(folds.items()) for code in pair]),
+            *sorted(removals),
+            text,
+        )
+    )
+    footer = layout.Footer(
+        magic=layout.FOOTER_MAGIC,
+        version=layout.INDEX_VERSION,
+        flags=layout.PARTIAL * manifest.partial | layout.PATCH * bool(manifest.base),
+        bucket_bits=bits,
+        index_offset=0,
+        manifest_size=0,
+        fold_count=len(folds),
+        removal_count=len(removals),
+        text_size=len(text),
+        fingerprint=bytes.fromhex(manifest.fingerprint),
+        base=bytes.fromhex(manifest.base),
+        platform=manifest.platform.encode(),
+        stamp=manifest.stamp.encode(),
+        index_crc=0,
+        manifest_crc=0,
+        crc=0,
+    )
+    return bytes(table), index, footer
+
+
+def footer_crc(header: bytes, footer: bytes) -> int:
+    """Leaves the magic out, so that a footer with a damaged magic is not taken for no footer."""
+    return crc32(footer[len(layout.FOOTER_MAGIC) : -4], crc32(header))
+
+
+def _bucket_starts(buckets: list[int], bits: int) -> bytes:
+    counts = [0] * (1 << bits)
+    for bucket in buckets:
+        counts[bucket] += 1
+    return _words([0, *accumulate(counts)])
+
+
+def _words(values: list[int]) -> bytes:
+    return pack(f"<{len(values)}I", *values)

@@ -1,0 +1,83 @@
+"""The fixed structs of a ZPKG file: header, table, payloads, index, footer, manifest.
+
+All are little-endian and unpadded. docs/pak-format.md gives the reasons; include/zpkg.h mirrors them.
+"""
+
+from struct import Struct
+from typing import NamedTuple
+
+MAGIC = 0x5A504B47
+VERSION = 1
+ALIGNMENT = 16
+MAX_ENTRY_SIZE = 2**32 - 1
+MAX_STAMP_SIZE = 63
+
+HEADER = Struct("<IHHIQ")  # magic, version, flags, count, manifest offset
+ROW = Struct("<16sQIHH")  # UUID, offset, stored size, flags, zero
+DETAIL = Struct("<IIIHBB")  # decoded size, stored CRC, text offset, path size, extension size, kind
+DETAIL_SIZE = DETAIL.size + 4  # then the CRC of the entry's row, detail and text
+FOOTER = Struct("<8sHHIQQIII32s32s16s64sIII")
+FOOTER_MAGIC = b"ZPKGINDX"
+INDEX_VERSION = 1
+
+LZ4 = 1
+ENCRYPTED = 2
+ZSTD = 4
+
+PARTIAL = 1
+PATCH = 2
+
+KINDS = ("file", "texture", "mesh", "material", "scene", "animation", "shader")
+PLATFORMS = {"pc": "pc", "pc_vulkan": "pc", "mobile": "mobile", "mobile_vulkan": "mobile"}
+
+
+class Footer(NamedTuple):
+    magic: bytes
+    version: int
+    flags: int
+    bucket_bits: int
+    index_offset: int
+    manifest_size: int
+    fold_count: int
+    removal_count: int
+    text_size: int
+    fingerprint: bytes
+    base: bytes
+    platform: bytes
+    stamp: bytes
+    index_crc: int
+    manifest_crc: int
+    crc: int
+
+
+class Sections(NamedTuple):
+    """Where each array of the index starts."""
+
+    details: int
+    uuid_buckets: int
+    path_buckets: int
+    path_order: int
+    folds: int
+    removals: int
+    text: int
+    end: int
+
+
+def locate_sections(start: int, count: int, footer: Footer) -> Sections:
+    buckets = 4 * ((1 << footer.bucket_bits) + 1)
+    offsets = [start]
+    for size in (
+        DETAIL_SIZE * count,
+        buckets,
+        buckets,
+        4 * count,
+        8 * footer.fold_count,
+        16 * footer.removal_count,
+        footer.text_size,
+    ):
+        offsets.append(offsets[-1] + size)
+    return Sections(*offsets)
+
+
+def align(offset: int) -> int:
+    return (offset + ALIGNMENT - 1) & -ALIGNMENT

@@ -1,0 +1,91 @@
+"""A folder of loose cooked files, `assets/<uuid>.<ext>`, as a layer of a mount."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from uuid import UUID
+
+import msgspec
+
+from pakformat.errors import DamagedPak, PakError
+from pakformat.names import parse_uuid_name
+from pakformat.publish import temporary_beside
+from pakformat.reader import Entry, Pak, require_match
+from pakformat.stored import stream_entry
+from pakformat.unindexed import EXTENSIONS
+
+LISTING = "assets/paths.json"
+_KINDS = {extension: kind for kind, extension in EXTENSIONS.items()}
+
+
+class Listing(msgspec.Struct):
+    """Gives loose files their source paths. Without one they take those of the layers below."""
+
+    platform: str
+    stamp: str
+    paths: dict[UUID, str]
+
+
+class LooseFolder:
+    base = fingerprint = ""
+    _removals: frozenset[UUID] = frozenset()
+
+    def __init__(self, folder: Path, platform: str | None, stamp: str | None) -> None:
+        self.path = str(folder)
+        paths: dict[UUID, str] = {}
+        try:
+            if (folder / LISTING).exists():
+                listing = msgspec.json.decode((folder / LISTING).read_bytes(), type=Listing)
+                require_match(self.path, (listing.platform, listing.stamp), platform, stamp)
+                paths = listing.paths
+            files = list(os.scandir(folder / "assets"))
+        except OSError as error:
+            raise PakError(f"{error.filename}: {error.strerror}; `zpkg extract` makes such a folder") from None
+        except msgspec.MsgspecError as error:
+            raise DamagedPak(f"{folder / LISTING}: {error}; ship it again") from None
+        self._entries: dict[UUID, Entry] = {}
+        self._files: dict[UUID, str] = {}
+        for file in files:
+            if named := parse_uuid_name(file.name):
+                uuid, extension, size = named[0], named[1] or "", file.stat().st_size
+                kind = _KINDS.get(extension.lower(), "file")
+                self._entries[uuid] = Entry(uuid, paths.get(uuid, ""), kind, extension, 0, size, size, 0)
+                self._files[uuid] = file.path
+        self._by_path = {entry.path.casefold(): entry for entry in self._entries.values()}
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries.values())
+
+    def read(self, uuid: UUID) -> bytes:
+        try:
+            return Path(self._files[uuid]).read_bytes()
+        except OSError as error:
+            raise PakError(f"{error.filename}: {error.strerror}; mount the folder again") from None
+
+    def close(self) -> None:
+        self._entries.clear()
+
+    def _entry_by_uuid(self, uuid: UUID) -> Entry | None:
+        return self._entries.get(uuid)
+
+    def _entry_by_path(self, path: str) -> Entry | None:
+        return self._by_path.get(path.casefold())
+
+
+def extract(pak: Pak, entries: Iterable[Entry], folder: Path) -> Iterator[str]:
+    """Writes the entries that are sound, and yields an error for each of the others."""
+    (folder / "assets").mkdir(parents=True, exist_ok=True)
+    for entry in entries:
+        target = folder / entry.name
+        if any(character in entry.extension for character in "/\\:\0"):
+            yield f"{pak.path}: {entry.path} has an extension that is no file name; cook it again"
+            continue
+        temporary = temporary_beside(target)
+        try:
+            with open(temporary, "wb") as file:
+                file.writelines(stream_entry(pak, entry))
+            temporary.replace(target)
+        except DamagedPak as error:
+            yield str(error)
+        finally:
+            temporary.unlink(missing_ok=True)

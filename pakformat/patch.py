@@ -1,0 +1,109 @@
+"""Patches: paks of changed entries and removals, which mount as a layer or rebuild the new pak exactly."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+from uuid import UUID
+
+import msgspec
+from msgspec.structs import replace
+
+from pakformat.errors import DamagedPak, PakError, WrongPak
+from pakformat.manifest import Edit, Manifest, Record
+from pakformat.reader import Pak
+from pakformat.stored import StoredBytes
+from pakformat.verify import find_damage
+from pakformat.writer import PakImage
+
+# A runtime sees a change in these, so the patch must carry the entry.
+_MOUNTED_FIELDS = ("stored_sha256", "flags", "path", "kind", "extension")
+# These live in the manifest alone, and travel as edits.
+_DESCRIPTIVE_FIELDS = ("sha256", "dependencies", "root")
+
+
+class Difference(NamedTuple):
+    added: list[Record]
+    changed: list[tuple[Record, Record]]
+    removed: list[Record]
+
+
+def differs(old: Record, new: Record) -> bool:
+    return any(getattr(old, field) != getattr(new, field) for field in _MOUNTED_FIELDS)
+
+
+def compare(old: Sequence[Record], new: Sequence[Record]) -> Difference:
+    before = {record.uuid: record for record in old}
+    after = {record.uuid for record in new}
+    return Difference(
+        added=[record for record in new if record.uuid not in before],
+        changed=[(was, record) for record in new if (was := before.get(record.uuid)) and differs(was, record)],
+        removed=[record for record in old if record.uuid not in after],
+    )
+
+
+def full_manifest(pak: Pak) -> Manifest:
+    if not pak.fingerprint or pak.base:
+        raise PakError(f"{pak.path}: it is a patch or has no index; give a pak that a cook wrote")
+    return pak.manifest
+
+
+def write_patch(old: Pak, new: Pak, target: Path) -> PakImage:
+    before, after = full_manifest(old), full_manifest(new)
+    difference = compare(before.records, after.records)
+    carried = [replace(record) for record in [*difference.added, *(pair[1] for pair in difference.changed)]]
+    manifest = replace(after, base=old.fingerprint, records=carried, edits=_edits(before, after))
+    image = PakImage(manifest, [UUID(record.uuid).bytes for record in difference.removed])
+    image.write(target, StoredBytes(new))
+    return image
+
+
+def _edits(before: Manifest, after: Manifest) -> list[Edit]:
+    """Equal edits are grouped: one changed model gives all of its parts the same new source hash."""
+    records = {record.uuid: record for record in after.records}
+    edits: dict[bytes, Edit] = {}
+    for row, was in enumerate(before.records):
+        now = records.get(was.uuid)
+        if now and not differs(was, now):
+            fields = {f: getattr(now, f) for f in _DESCRIPTIVE_FIELDS if getattr(now, f) != getattr(was, f)}
+            if fields:
+                edits.setdefault(msgspec.json.encode(fields), Edit(fields, [])).rows.append(row)
+    return list(edits.values())
+
+
+def apply_patch(old_path: Path, patch_path: Path, target: Path) -> PakImage:
+    """The paks are unmapped before writing starts, so that `target` may be the old pak, on Windows too."""
+    with Pak(old_path) as old, Pak(patch_path) as patch:
+        if not patch.base:
+            raise PakError(f"{patch.path}: it is not a patch; make one with `zpkg patch`")
+        if patch.base != old.fingerprint:
+            raise WrongPak(
+                f"{patch.path}: it patches the pak {patch.base[:12]}, but {old.path} is "
+                f"{old.fingerprint[:12] or 'unindexed'}; get the patch for this base, or the whole new pak"
+            )
+        records = _patched_records(full_manifest(old), patch)
+        image = PakImage(replace(patch.manifest, base="", edits=[], records=records))
+        # The fingerprint covers every offset and payload hash, and the rest of a pak follows from those.
+        if image.manifest.fingerprint != patch.fingerprint:
+            raise DamagedPak(f"{patch.path}: it does not lead to the pak that it names; download it again")
+        supply = StoredBytes(old, patch)
+
+    def check(candidate: Path) -> None:
+        with Pak(candidate) as pak:
+            if faults := find_damage(pak):
+                raise DamagedPak(f"{old_path}: {faults[0]}; download the whole new pak")
+
+    image.write(target, supply, check)
+    return image
+
+
+def _patched_records(base: Manifest, patch: Pak) -> list[Record]:
+    records = [replace(record) for record in base.records]
+    try:
+        for edit in patch.manifest.edits:
+            for row in edit.rows:
+                records[row] = replace(records[row], **edit.fields)
+    except (IndexError, TypeError):
+        raise DamagedPak(f"{patch.path}: its edits do not fit the base; download it again") from None
+    removed = {str(uuid) for uuid in patch._removals}
+    kept = {record.uuid: record for record in records if record.uuid not in removed}
+    return list((kept | {record.uuid: replace(record) for record in patch.manifest.records}).values())

@@ -1,0 +1,22 @@
+"""Typed loaders for cooked payloads. Arrays are numpy views of the bytes that were given."""
+
+from pakformat.payloads.animation import Animation, load_animation
+from pakformat.payloads.material import Material, load_material
+from pakformat.payloads.mesh import Mesh, load_mesh
+from pakformat.payloads.scene import Scene, load_scene
+from pakformat.payloads.shader import load_shader
+from pakformat.payloads.texture import Texture, load_texture
+
+__all__ = [
+    "Animation",
+    "Material",
+    "Mesh",
+    "Scene",
+    "Texture",
+    "load_animation",
+    "load_material",
+    "load_mesh",
+    "load_scene",
+    "load_shader",
+    "load_texture",
+]

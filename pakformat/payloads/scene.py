@@ -1,0 +1,162 @@
+"""`.scene`: a flat list of entities in which a parent comes before its children."""
+
+from dataclasses import dataclass, field
+from struct import Struct
+from typing import Any
+from uuid import UUID
+
+from pakformat.payloads.sections import (
+    FLOAT,
+    Array,
+    SectionReader,
+    SectionWriter,
+    part,
+    pick,
+    require,
+    uuid_bytes,
+    uuid_or_none,
+)
+
+PROJECTIONS = ("perspective", "orthographic")
+LIGHT_TYPES = ("directional", "point", "spot")
+
+_MAGIC = b"ZSCN"
+_INFO, _ENTITIES, _UUIDS, _FLOATS, _INSTANCES, _SKINS, _JOINTS, _CAMERAS, _LIGHTS = range(1, 10)
+_RECORDS = (
+    Struct("<6I16s"),
+    Struct("<4IiI10f16s16s16s16s4i6I"),
+    Struct("16s"),
+    FLOAT,
+    Struct("<10f"),
+    Struct("<6Ii"),
+    Struct("<I16f"),
+    Struct("<5I4f"),
+    Struct("<5I7f"),
+)
+
+
+@dataclass
+class Entity:
+    name: str = ""
+    extras: str = ""
+    parent: int = -1
+    node: int = 0  # what animation channels call it
+    translation: tuple[float, ...] = (0, 0, 0)
+    rotation: tuple[float, ...] = (0, 0, 0, 1)
+    scale: tuple[float, ...] = (1, 1, 1)
+    uuid: UUID | None = None
+    mesh: UUID | None = None
+    scene: UUID | None = None  # a whole model, placed beneath this entity
+    material: UUID | None = None  # overrides `materials`, and those of `scene`
+    primitive: int = -1  # the one primitive of `mesh` to draw, or all
+    skin: int = -1
+    camera: int = -1
+    light: int = -1
+    materials: list[UUID] = field(default_factory=list)  # by the mesh's material slots
+    weights: tuple[float, ...] = ()
+    instances: Array | None = None  # rows of translation, rotation, scale
+
+
+@dataclass
+class Skin:
+    name: str
+    extras: str
+    joints: list[int]  # entities
+    inverse_binds: Array  # a column-major matrix a row
+    skeleton: int = -1
+
+
+@dataclass
+class Camera:
+    name: str
+    extras: str
+    projection: str
+    x: float  # aspect ratio (0: the viewport's), or half the width
+    y: float  # vertical field of view, or half the height
+    near: float
+    far: float  # 0: infinite
+
+
+@dataclass
+class Light:
+    name: str
+    extras: str
+    type: str
+    color: tuple[float, ...]
+    intensity: float
+    range: float  # 0: infinite
+    inner_cone: float
+    outer_cone: float
+
+
+@dataclass
+class Scene:
+    name: str = ""
+    extras: str = ""
+    entities: list[Entity] = field(default_factory=list)
+    skins: list[Skin] = field(default_factory=list)
+    cameras: list[Camera] = field(default_factory=list)
+    lights: list[Light] = field(default_factory=list)
+    animations: list[UUID] = field(default_factory=list)
+    environment: UUID | None = None
+
+
+def encode_scene(scene: Scene) -> bytes:
+    out = SectionWriter(_MAGIC, _RECORDS)
+
+    def labels(item: Scene | Entity | Skin | Camera | Light) -> tuple[int, ...]:
+        return *out.text(item.name), *out.text(item.extras)
+
+    def uuids(values: list[UUID]) -> tuple[int, int]:
+        return out.raw(_UUIDS, b"".join(uuid.bytes for uuid in values))
+
+    out.add(_INFO, [(*labels(scene), *uuids(scene.animations), uuid_bytes(scene.environment))])
+    for e in scene.entities:
+        placement = (e.parent, e.node, *e.translation, *e.rotation, *e.scale)
+        links = (*map(uuid_bytes, (e.uuid, e.mesh, e.scene, e.material)), e.primitive, e.skin, e.camera, e.light)
+        instances = (0, 0) if e.instances is None else out.floats(_INSTANCES, e.instances)
+        ranges = (*uuids(e.materials), *out.add(_FLOATS, zip(e.weights)), *instances)
+        out.add(_ENTITIES, [(*labels(e), *placement, *links, *ranges)])
+    for skin in scene.skins:
+        joints = [(joint, *bind) for joint, bind in zip(skin.joints, skin.inverse_binds.tolist(), strict=True)]
+        out.add(_SKINS, [(*labels(skin), *out.add(_JOINTS, joints), skin.skeleton)])
+    for c in scene.cameras:
+        out.add(_CAMERAS, [(*labels(c), PROJECTIONS.index(c.projection), c.x, c.y, c.near, c.far)])
+    for light in scene.lights:
+        shape = (light.intensity, light.range, light.inner_cone, light.outer_cone)
+        out.add(_LIGHTS, [(*labels(light), LIGHT_TYPES.index(light.type), *light.color, *shape)])
+    return out.finish()
+
+
+def load_scene(payload: bytes) -> Scene:
+    source = SectionReader(payload, _MAGIC, _RECORDS)
+    uuids = [UUID(bytes=raw) for (raw,) in source.rows(_UUIDS)]
+
+    def labels(row: tuple[Any, ...]) -> tuple[str, str]:
+        return source.text(*row[0:2]), source.text(*row[2:4])
+
+    scene = Scene(*labels(source.info))
+    scene.animations = list(part(uuids, *source.info[4:6]))
+    scene.environment = uuid_or_none(source.info[6])
+    for row in source.rows(_CAMERAS):
+        scene.cameras.append(Camera(*labels(row), pick(PROJECTIONS, row[4]), *row[5:]))
+    for row in source.rows(_LIGHTS):
+        scene.lights.append(Light(*labels(row), pick(LIGHT_TYPES, row[4]), row[5:8], *row[8:]))
+    rows = source.rows(_ENTITIES)
+    for row in source.rows(_SKINS):
+        joints = source.floats(_JOINTS, *row[4:6]).reshape(-1, 17)
+        entities = joints.view("<u4")[:, 0].tolist()
+        require(max(entities, default=-1) < len(rows) and -1 <= row[6] < len(rows), "a joint is no entity")
+        scene.skins.append(Skin(*labels(row), entities, joints[:, 1:], row[6]))
+    for number, row in enumerate(rows):
+        limits = ((row[4], number), (row[21], len(scene.skins)), (row[22], len(scene.cameras)))
+        for index, limit in (*limits, (row[23], len(scene.lights))):
+            require(-1 <= index < limit, "an entity refers to something that is not there")
+        entity = Entity(*labels(row), row[4], row[5], row[6:9], row[9:13], row[13:16])
+        entity.uuid, entity.mesh, entity.scene, entity.material = map(uuid_or_none, row[16:20])
+        entity.primitive, entity.skin, entity.camera, entity.light = row[20:24]
+        entity.materials = list(part(uuids, *row[24:26]))
+        entity.weights = tuple(source.floats(_FLOATS, *row[26:28]).tolist())
+        entity.instances = source.floats(_INSTANCES, *row[28:30]).reshape(-1, 10) if row[29] else None
+        scene.entities.append(entity)
+    return scene

@@ -1,0 +1,120 @@
+"""The frame that mesh, material, scene and animation payloads share.
+
+A 16-byte header (magic, u16 version, u16 section count, u32 size, u32 zero) is followed by a u32 offset
+and a u32 element count for each section. Sections start at multiples of 16. The first one holds text,
+and the second one record that describes the whole. Records refer to other sections by (first, count).
+"""
+
+from collections.abc import Iterable, Sequence
+from struct import Struct
+from typing import Any, TypeVar
+from uuid import UUID
+
+import numpy as np
+import numpy.typing as npt
+
+from pakformat.errors import DamagedPak, WrongPak
+from pakformat.layout import align
+
+VERSION = 1
+BYTE = Struct("B")
+FLOAT = Struct("<f")
+_HEADER = Struct("<4sHHII")
+_PLACE = Struct("<II")
+_NIL = bytes(16)
+
+Array = npt.NDArray[Any]
+Span = tuple[int, int]
+T = TypeVar("T")
+
+
+def require(condition: object, cause: str) -> None:
+    if not condition:
+        raise DamagedPak(f"the payload is damaged: {cause}")
+
+
+def uuid_bytes(uuid: UUID | None) -> bytes:
+    return uuid.bytes if uuid else _NIL
+
+
+def uuid_or_none(raw: bytes) -> UUID | None:
+    return None if raw == _NIL else UUID(bytes=raw)
+
+
+def pick(choices: Sequence[T], index: int) -> T:
+    require(0 <= index < len(choices), f"{index} is out of range")
+    return choices[index]
+
+
+def part(items: Sequence[T], first: int, count: int) -> Sequence[T]:
+    require(first + count <= len(items), "a range is out of bounds")
+    return items[first : first + count]
+
+
+class SectionWriter:
+    def __init__(self, magic: bytes, records: Sequence[Struct]) -> None:
+        self._magic = magic
+        self._records = (BYTE, *records)
+        self._sections = [bytearray() for _ in self._records]
+        self._sections[0] += b"\0"  # the empty string
+
+    def text(self, text: str) -> Span:
+        if not text:
+            return 0, 0
+        first, size = self.raw(0, text.encode() + b"\0")
+        return first, size - 1
+
+    def add(self, section: int, rows: Iterable[Sequence[object]]) -> Span:
+        return self.raw(section, b"".join([self._records[section].pack(*row) for row in rows]))
+
+    def floats(self, section: int, values: npt.ArrayLike) -> Span:
+        return self.raw(section, np.asarray(values, "<f4").tobytes())
+
+    def raw(self, section: int, data: bytes) -> Span:
+        size = self._records[section].size
+        first = len(self._sections[section]) // size
+        self._sections[section] += data
+        return first, len(data) // size
+
+    def finish(self) -> bytes:
+        out = bytearray(_HEADER.size + _PLACE.size * len(self._sections))
+        for number, (record, data) in enumerate(zip(self._records, self._sections, strict=True)):
+            out += bytes(align(len(out)) - len(out))
+            _PLACE.pack_into(out, _HEADER.size + _PLACE.size * number, len(out), len(data) // record.size)
+            out += data
+        _HEADER.pack_into(out, 0, self._magic, VERSION, len(self._sections), len(out), 0)
+        return bytes(out)
+
+
+class SectionReader:
+    def __init__(self, payload: bytes, magic: bytes, records: Sequence[Struct]) -> None:
+        self._records = (BYTE, *records)
+        require(len(payload) >= _HEADER.size + _PLACE.size * len(self._records), "it is cut short")
+        found, version, count, size, _ = _HEADER.unpack_from(payload)
+        require(found == magic, f"it does not start with {magic.decode()}")
+        if version != VERSION:
+            raise WrongPak(f"payload version {version} is not known here; cook it again")
+        require(size == len(payload) and count >= len(self._records), "its size is wrong")
+        self.sections: list[memoryview] = []
+        for number, record in enumerate(self._records):
+            offset, length = _PLACE.unpack_from(payload, _HEADER.size + _PLACE.size * number)
+            end = offset + length * record.size
+            require(offset % 16 == 0 and end <= size, "a section is out of bounds")
+            self.sections.append(memoryview(payload)[offset:end])
+        self.info = pick(self.rows(1), 0)
+
+    def rows(self, section: int) -> list[tuple[Any, ...]]:
+        return list(self._records[section].iter_unpack(self.sections[section]))
+
+    def text(self, first: int, size: int) -> str:
+        text = self.sections[0]
+        require(first + size < len(text) and text[first + size] == 0, "a string is out of bounds")
+        return str(text[first : first + size], "utf-8", "replace")
+
+    def raw(self, section: int, first: int, count: int) -> memoryview:
+        size = self._records[section].size
+        require((first + count) * size <= len(self.sections[section]), "a range is out of bounds")
+        return self.sections[section][first * size : (first + count) * size]
+
+    def floats(self, section: int, first: int, count: int) -> Array:
+        return np.frombuffer(self.raw(section, first, count), "<f4")

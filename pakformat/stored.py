@@ -1,0 +1,49 @@
+"""Streams entries' stored bytes with plain reads, since a mapping would count the whole pak as our memory."""
+
+import os
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from zlib_ng.zlib_ng import crc32
+
+from pakformat.errors import DamagedPak
+from pakformat.manifest import Record
+from pakformat.publish import CHUNK_SIZE
+from pakformat.reader import Entry, Pak
+
+
+def read_range(file: BinaryIO, offset: int, size: int) -> Iterator[bytes]:
+    file.seek(offset)
+    while size > 0 and (chunk := file.read(min(size, CHUNK_SIZE))):
+        size -= len(chunk)
+        yield chunk
+
+
+def stream_entry(pak: Pak, entry: Entry) -> Iterator[bytes]:
+    """The decoded payload. A raw entry, which may be gigabytes, is never held whole."""
+    if entry.flags:
+        yield pak.read(entry.uuid)
+        return
+    crc = 0
+    with open(pak.path, "rb") as file:
+        for chunk in read_range(file, pak._start + entry.offset, entry.stored_size):
+            crc = crc32(chunk, crc)
+            yield chunk
+    if pak._indexed and crc != pak._fields(pak._row(entry.uuid))[4]:
+        raise DamagedPak(f"{pak.path}: {entry.path} does not match its checksum; cook or download it again")
+
+
+class StoredBytes:
+    """Supplies a writer with payloads from existing paks, by their hashes."""
+
+    def __init__(self, *paks: Pak) -> None:
+        self._places = {
+            record.stored_sha256: (os.fspath(pak.path), pak._start + record.offset)
+            for pak in paks
+            for record in pak.manifest.records
+        }
+
+    def __call__(self, record: Record) -> Iterator[bytes]:
+        path, offset = self._places[record.stored_sha256]
+        with open(path, "rb", buffering=0) as file:
+            yield from read_range(file, offset, record.size)  # type: ignore[arg-type]

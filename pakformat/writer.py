@@ -1,0 +1,95 @@
+"""Lays a pak out from its manifest, and streams it to disk."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
+from pathlib import Path
+
+from zlib_ng.zlib_ng import crc32
+
+from pakformat import layout
+from pakformat.errors import DamagedPak
+from pakformat.index import build_index, footer_crc
+from pakformat.manifest import Manifest, Record, encode_manifest
+from pakformat.publish import Chunks, publish
+
+_BLANK_FINGERPRINT = "0" * 64
+
+
+class DamagedPayload(DamagedPak):
+    """The bytes supplied for a record do not match its checksum."""
+
+    def __init__(self, record: Record) -> None:
+        super().__init__(f"{record.path}: the stored bytes do not match their checksum")
+        self.record = record
+
+
+def fingerprint_of(text: bytes, fingerprint: str) -> str:
+    """The SHA-256 of a manifest's text with its own fingerprint blanked."""
+    return hashlib.sha256(text.replace(fingerprint.encode(), _BLANK_FINGERPRINT.encode(), 1)).hexdigest()
+
+
+class PakImage:
+    """A pak that is laid out and not yet written. Sets the manifest's offsets and fingerprint."""
+
+    def __init__(self, manifest: Manifest, removals: Sequence[bytes] = ()) -> None:
+        self.manifest = manifest
+        self._payloads, self._index_offset = _place_payloads(manifest.records)
+        if manifest.base:  # a patch bears the fingerprint of the pak that it leads to
+            self.text = encode_manifest(manifest)
+        else:
+            manifest.fingerprint = _BLANK_FINGERPRINT
+            text = encode_manifest(manifest)
+            manifest.fingerprint = hashlib.sha256(text).hexdigest()
+            self.text = text.replace(_BLANK_FINGERPRINT.encode(), manifest.fingerprint.encode(), 1)
+        self._head, self._tail = self._frame(removals)
+        self.size = self._index_offset + len(self._tail) + len(self.text) + 1
+
+    def write(
+        self, target: Path, supply: Callable[[Record], Chunks], check: Callable[[Path], None] | None = None
+    ) -> None:
+        """`supply` gives a record's stored bytes, which are checked as they are copied."""
+        publish(target, self._chunks(supply), self.size, check)
+
+    def _frame(self, removals: Sequence[bytes]) -> tuple[bytes, bytes]:
+        table, index, footer = build_index(self.manifest, removals)
+        manifest_offset = self._index_offset + len(index) + layout.FOOTER.size
+        header = layout.HEADER.pack(layout.MAGIC, layout.VERSION, 0, len(self.manifest.records), manifest_offset)
+        footer = footer._replace(
+            index_offset=self._index_offset,
+            manifest_size=len(self.text) + 1,
+            index_crc=crc32(index, crc32(table, crc32(header))),
+            manifest_crc=crc32(b"\0", crc32(self.text)),
+        )
+        footer = footer._replace(crc=footer_crc(header, layout.FOOTER.pack(*footer)))
+        return header + table, index + layout.FOOTER.pack(*footer)
+
+    def _chunks(self, supply: Callable[[Record], Chunks]) -> Iterator[bytes | memoryview]:
+        yield self._head
+        position = len(self._head)
+        for record in self._payloads:
+            yield bytes(record.offset - position)
+            crc = size = 0
+            for chunk in supply(record):
+                crc = crc32(chunk, crc)
+                size += len(chunk)
+                yield chunk
+            if crc != record.crc32 or size != record.size:
+                raise DamagedPayload(record)
+            position = record.offset + size
+        yield from (bytes(self._index_offset - position), self._tail, self.text, b"\0")
+
+
+def _place_payloads(records: list[Record]) -> tuple[list[Record], int]:
+    """Path order keeps a folder's assets together on disk. Equal payloads are placed once."""
+    records.sort(key=attrgetter("path"))
+    position = layout.align(layout.HEADER.size + layout.ROW.size * len(records))
+    placed: dict[str, Record] = {}
+    for record in records:
+        first = placed.setdefault(record.stored_sha256, record)
+        if first is record:
+            record.offset = position
+            position += (record.size + layout.ALIGNMENT - 1) & -layout.ALIGNMENT
+        else:
+            record.offset = first.offset
+    return list(placed.values()), position

@@ -1,0 +1,19 @@
+"""An SCons tool that cooks game assets into ZPKG paks. The names below are the public API."""
+
+from typing import Any
+
+from cook_rules.core.asset_type import AssetType, SourceFile
+from cook_rules.core.errors import CookError
+
+__all__ = ["AssetType", "CookError", "SourceFile", "exists", "generate"]
+
+
+def generate(env: Any) -> None:
+    """Adds the Builders to an SCons environment."""
+    from cook_rules.frontend.tool import install  # workers import this package without SCons
+
+    install(env)
+
+
+def exists(env: Any) -> bool:
+    return True

@@ -33,13 +33,22 @@ def require_space(target: Path, size: int) -> None:
         )
 
 
-def publish(target: Path, chunks: Chunks, size: int, check: Callable[[Path], None] | None = None) -> None:
-    """Writes beside `target`, syncs, reads back, lets `check` object, and only then renames."""
+def publish(
+    target: Path,
+    chunks: Chunks,
+    size: int,
+    check: Callable[[Path], None] | None = None,
+    poll: Callable[[], None] = lambda: None,
+) -> None:
+    """Writes beside `target`, syncs, reads back, lets `check` object, and only then renames.
+
+    `poll` is called now and then, and may raise to give up.
+    """
     temporary = temporary_beside(target)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         require_space(target, size)
-        if _write_and_sync(temporary, chunks) != _file_crc(temporary):
+        if _write_and_sync(temporary, chunks, poll) != _file_crc(temporary, poll):
             raise PakError(f"{target}: the disk gave back other bytes than were written; check the drive")
         if check:
             check(temporary)
@@ -53,7 +62,7 @@ def publish(target: Path, chunks: Chunks, size: int, check: Callable[[Path], Non
             temporary.unlink()
 
 
-def _write_and_sync(path: Path, chunks: Chunks) -> int:
+def _write_and_sync(path: Path, chunks: Chunks, poll: Callable[[], None]) -> int:
     crc = unsynced = 0
     with open(path, "wb", buffering=CHUNK_SIZE // 2) as file, ThreadPoolExecutor(1) as syncer:
         # Syncing as we go keeps the disk busy while the next payloads are read and checked.
@@ -61,7 +70,8 @@ def _write_and_sync(path: Path, chunks: Chunks) -> int:
         for chunk in chunks:
             crc = crc32(chunk, crc)
             unsynced += file.write(chunk)
-            if unsynced > _SYNC_INTERVAL and (syncing is None or syncing.done()):
+            if unsynced > _SYNC_INTERVAL:
+                poll()
                 if syncing:
                     syncing.result()
                 syncing, unsynced = syncer.submit(os.fsync, file.fileno()), 0
@@ -72,11 +82,12 @@ def _write_and_sync(path: Path, chunks: Chunks) -> int:
     return crc
 
 
-def _file_crc(path: Path) -> int:
+def _file_crc(path: Path, poll: Callable[[], None]) -> int:
     crc, buffer = 0, memoryview(bytearray(CHUNK_SIZE))
     with open(path, "rb", buffering=0) as file:
         while count := file.readinto(buffer):
             crc = crc32(buffer[:count], crc)
+            poll()
     return crc
 
 

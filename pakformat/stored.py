@@ -1,6 +1,5 @@
 """Streams entries' stored bytes with plain reads, since a mapping would count the whole pak as our memory."""
 
-import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -37,13 +36,14 @@ class StoredBytes:
     """Supplies a writer with payloads from existing paks, by their hashes."""
 
     def __init__(self, *paks: Pak) -> None:
-        self._places = {
-            record.stored_sha256: (os.fspath(pak.path), pak._start + record.offset)
-            for pak in paks
-            for record in pak.manifest.records
-        }
+        self._places: dict[str, tuple[str, int]] = {}
+        for pak in paks:
+            self.include(pak)
+
+    def include(self, pak: Pak) -> None:
+        self._places |= {r.stored_sha256: (pak.path, pak._start + r.offset) for r in pak.manifest.records}
 
     def __call__(self, record: Record) -> Iterator[bytes]:
         path, offset = self._places[record.stored_sha256]
-        with open(path, "rb", buffering=0) as file:
-            yield from read_range(file, offset, record.size)  # type: ignore[arg-type]
+        with open(path, "rb") as file:
+            yield from read_range(file, offset, record.size)

@@ -12,6 +12,7 @@ from pakformat.errors import DamagedPak
 from pakformat.index import build_index, footer_crc
 from pakformat.manifest import Manifest, Record, encode_manifest
 from pakformat.publish import Chunks, publish
+from pakformat.stored import read_range
 
 _BLANK_FINGERPRINT = "0" * 64
 
@@ -46,10 +47,32 @@ class PakImage:
         self.size = self._index_offset + len(self._tail) + len(self.text) + 1
 
     def write(
-        self, target: Path, supply: Callable[[Record], Chunks], check: Callable[[Path], None] | None = None
+        self,
+        target: Path,
+        supply: Callable[[Record], Chunks],
+        check: Callable[[Path], None] | None = None,
+        poll: Callable[[], None] = lambda: None,
     ) -> None:
         """`supply` gives a record's stored bytes, which are checked as they are copied."""
-        publish(target, self._chunks(supply), self.size, check)
+        publish(target, self._chunks(supply), self.size, check, poll)
+
+    def is_at(self, path: Path) -> bool:
+        """Whether the file is this pak, byte for byte. Payloads are judged by their checksums."""
+        with open(path, "rb") as file:
+
+            def supply(record: Record) -> Chunks:
+                return read_range(file, record.offset, record.size)
+
+            position = 0
+            try:
+                for chunk in self._chunks(supply):
+                    # A payload's chunk has just been read; the others are still to be compared.
+                    if file.tell() == position and file.read(len(chunk)) != chunk:
+                        return False
+                    position += len(chunk)
+            except DamagedPayload:
+                return False
+            return not file.read(1)
 
     def _frame(self, removals: Sequence[bytes]) -> tuple[bytes, bytes]:
         table, index, footer = build_index(self.manifest, removals)
@@ -84,9 +107,9 @@ def _place_payloads(records: list[Record]) -> tuple[list[Record], int]:
     """Path order keeps a folder's assets together on disk. Equal payloads are placed once."""
     records.sort(key=attrgetter("path"))
     position = layout.align(layout.HEADER.size + layout.ROW.size * len(records))
-    placed: dict[str, Record] = {}
+    placed: dict[tuple[str, int], Record] = {}
     for record in records:
-        first = placed.setdefault(record.stored_sha256, record)
+        first = placed.setdefault((record.stored_sha256, record.flags), record)
         if first is record:
             record.offset = position
             position += (record.size + layout.ALIGNMENT - 1) & -layout.ALIGNMENT

@@ -26,6 +26,16 @@ SLOTS = (
 FILTERS = ("nearest", "linear")
 MIP_FILTERS = (*FILTERS, "none")
 WRAPS = ("repeat", "mirrored_repeat", "clamp_to_edge")
+# glTF's numbers for the same.
+GL_WRAPS = {10497: "repeat", 33648: "mirrored_repeat", 33071: "clamp_to_edge"}
+GL_MIN_FILTERS = {
+    9728: ("nearest", "none"),
+    9729: ("linear", "none"),
+    9984: ("nearest", "nearest"),
+    9985: ("linear", "nearest"),
+    9986: ("nearest", "linear"),
+    9987: ("linear", "linear"),
+}
 
 _MAGIC = b"ZMAT"
 _INFO, _TEXTURES = 1, 2

@@ -16,6 +16,7 @@ from pakformat.payloads.sections import (
     uuid_bytes,
     uuid_or_none,
 )
+from pakformat.payloads.transforms import compose
 
 PROJECTIONS = ("perspective", "orthographic")
 LIGHT_TYPES = ("directional", "point", "spot")
@@ -55,6 +56,11 @@ class Entity:
     materials: list[UUID] = field(default_factory=list)  # by the mesh's material slots
     weights: tuple[float, ...] = ()
     instances: Array | None = None  # rows of translation, rotation, scale
+
+    @property
+    def matrix(self) -> Array:
+        """From the entity's space to its parent's, for column vectors."""
+        return compose(self.translation, self.rotation, self.scale)
 
 
 @dataclass

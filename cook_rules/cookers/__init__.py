@@ -1,0 +1,1 @@
+"""Plain data to payload bytes, one module or package a kind."""

@@ -1,0 +1,1 @@
+"""Raw geometry to GPU-ready meshes."""

@@ -1,0 +1,77 @@
+"""GLSL to SPIR-V. The compiler works in an empty folder, so it can read only what the scan has tracked."""
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from cook_rules.core.drafts import ShaderDraft
+from cook_rules.core.errors import CookError, Misconfigured
+from cook_rules.core.settings import Settings
+from cook_rules.core.toolchain import require_shader_compiler
+
+_OUTPUT = "out.spv"
+_TIMEOUT_SECONDS = 300
+_NEEDS_VULKAN_1_2 = (".task", ".mesh", ".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall")
+
+
+def cook_shader(draft: ShaderDraft, settings: Settings, warn: Callable[[str], None]) -> bytes:
+    compiler = require_shader_compiler()
+    is_glslc = Path(compiler).stem.lower() == "glslc"
+    main = next(iter(draft.files))
+    vulkan = max(settings["vulkan"], "1.2") if main.endswith(_NEEDS_VULKAN_1_2) else settings["vulkan"]
+    release = settings["config"] == "release"
+    if is_glslc:
+        flags = [f"--target-env=vulkan{vulkan}", "-O" if release else "-g"]
+    else:
+        flags = ["-V", "--quiet", "--target-env", f"vulkan{vulkan}", *(["-Os", "-g0"] if release else ["-g"])]
+    # A variant's define overrides a rule's of the same name.
+    defines = {define.partition("=")[0]: define for define in (*settings["defines"], *draft.defines)}
+    flags += [f"-D{define if '=' in define or is_glslc else define + '=1'}" for define in defines.values()]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in draft.files.items():
+            Path(folder, name).write_bytes((text if is_glslc or name != main else _allow_includes(text)).encode())
+        try:
+            command = [compiler, *flags, "-o", _OUTPUT, main]
+            run = subprocess.run(command, cwd=folder, capture_output=True, timeout=_TIMEOUT_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise CookError(f"the compiler ran for {_TIMEOUT_SECONDS} seconds; simplify the shader") from None
+        said = (run.stdout + run.stderr).decode(errors="replace")
+        if run.returncode or not Path(folder, _OUTPUT).exists():
+            raise _failure(said, draft.paths.value)
+        for line in _with_paths(said, draft.paths.value).splitlines():
+            if re.search("warning:", line, re.I):
+                warn(line.strip())
+        return Path(folder, _OUTPUT).read_bytes()
+
+
+def _allow_includes(text: str) -> str:
+    """glslc has this extension on by itself. `#line` keeps the line numbers true."""
+    version = re.search(r"^[ \t]*#[ \t]*version.*\n", text, re.M)
+    if not version or "include" not in text:
+        return text
+    head = text[: version.end()]
+    next_line = head.count("\n") + 1
+    return f"{head}#extension GL_GOOGLE_include_directive : enable\n#line {next_line}\n{text[version.end() :]}"
+
+
+def _names(paths: dict[str, str]) -> str:
+    return r"(?<![\w.])(?:\./)*(" + "|".join(map(re.escape, sorted(paths, key=len, reverse=True))) + ")"
+
+
+def _with_paths(said: str, paths: dict[str, str]) -> str:
+    return re.sub(_names(paths), lambda name: paths[name[1]], said)
+
+
+def _failure(said: str, paths: dict[str, str]) -> CookError:
+    errors = "\n".join(line for line in said.splitlines() if "error" in line.lower())
+    place = re.search(_names(paths) + r":(\d+)", errors)
+    main = next(iter(paths.values()))
+    file, line = (paths[place[1]], int(place[2])) if place else (main, 0)
+    user = "" if file == main else f" as part of {main}"
+    output = _with_paths(said, paths).strip()
+    if re.search("Cannot find or open include|Could not process include", said):
+        message = f"an include does not exist{user}; add it, or name its folder in include_dirs:\n{output}"
+        return Misconfigured(message, file=file, line=line)
+    return CookError(f"it does not compile{user}; correct what the compiler says:\n{output}", file=file, line=line)

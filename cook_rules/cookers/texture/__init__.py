@@ -1,0 +1,1 @@
+"""Pictures to KTX2 files."""

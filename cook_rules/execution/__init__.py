@@ -1,0 +1,1 @@
+"""Runs scans and cooks in worker processes or on a cluster."""

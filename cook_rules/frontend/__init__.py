@@ -1,0 +1,1 @@
+"""The SCons tool and the zcook command. Only this package imports SCons."""

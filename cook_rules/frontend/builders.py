@@ -1,0 +1,92 @@
+"""The Builders: one for each kind, then `Pak` and `Cook`."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import SCons.Script
+
+from cook_rules.core.errors import Misconfigured
+from cook_rules.core.request import Input, Request
+from cook_rules.frontend.arguments import read_arguments
+from cook_rules.frontend.node import CookedFile, Target, declare
+from cook_rules.frontend.session import session
+from cook_rules.frontend.sources import disk_path, file_input, folder_input, is_folder
+from cook_rules.core.outputs import STORE_FOLDER, chunk_path, manifest_path, overlay_path, published_chunks
+
+SUFFIXES = {"texture": ".ktx2", "mesh": ".mesh", "material": ".mat", "scene": ".scene", "shader": ".spv"}
+
+
+def pak(env: Any, target: Any = None, source: Any = None, **arguments: Any) -> list[Any]:
+    options, settings = read_arguments(env, arguments)
+    output = options.output or os.path.join(env.fs.Top.get_abspath(), "build", "pak", options.platform)
+    node = _one(env, target, "target") if target else env.fs.File(os.path.join(output, "game.pak"))
+    if source is None and not options.assets:
+        raise Misconfigured("there is no asset folder; give one as the source, or as assets=")
+    sources = [env.fs.Dir(options.assets)] if source is None else env.arg2nodes(source, env.fs.Entry)
+    session.asset_folders += [disk_path(given) for given in sources if is_folder(given)]
+    types = env["COOK_TYPES"]
+
+    def describe() -> tuple[Request, list[Any]]:
+        inputs, generated = [], []
+        for given in sources:
+            if isinstance(given, CookedFile) and hasattr(given.attributes, "cook_input"):
+                # The pak cooks the same source with the same settings, so it finds the result by its key.
+                described, needs = given.attributes.cook_input()[0], [given]
+            elif is_folder(given):
+                described, needs = folder_input(given, node)
+            else:
+                described, needs = file_input(given, options.assets)
+            inputs.append(described)
+            generated += needs
+        return Request(node.get_abspath(), tuple(inputs), options, settings, types), generated
+
+    return declare_pak(env, node, describe)
+
+
+def declare_pak(env: Any, node: Any, describe: Callable[[], tuple[Request, list[Any]]]) -> list[Any]:
+    nodes = _declare(env, node, describe)
+    if SCons.Script.GetOption("clean"):
+        path = Path(node.get_abspath())
+        chunks = [chunk_path(path, chunk) for chunk in published_chunks(path)]
+        beside = [*chunks, *map(manifest_path, (path, *chunks)), overlay_path(path)]
+        env.Clean(node, [env.fs.File(str(file)) for file in beside])
+    return nodes
+
+
+def single(kind: str) -> Callable[..., list[Any]]:
+    def builder(env: Any, target: Any = None, source: Any = None, part: str = "", **arguments: Any) -> list[Any]:
+        options, settings = read_arguments(env, arguments)
+        given = _one(env, source, "source")
+        stem = given.name if kind == "shader" else given.name.partition(".")[0]
+        node = _one(env, target, "target") if target else env.fs.File(f"./{stem}{SUFFIXES[kind]}")
+        types = env["COOK_TYPES"]
+
+        def cook_input() -> tuple[Input, list[Any]]:
+            described, generated = file_input(given, options.assets)
+            return described._replace(part=part, kind=kind, settings=settings), generated
+
+        def describe() -> tuple[Request, list[Any]]:
+            described, generated = cook_input()
+            own = options._replace(filter=(), roots=(), trace="")
+            return Request(node.get_abspath(), (described,), own, (), types, bare=True), generated
+
+        node.attributes.cook_input = cook_input
+        return _declare(env, node, describe)
+
+    return builder
+
+
+def _declare(env: Any, node: Any, describe: Callable[[], tuple[Request, list[Any]]]) -> list[Any]:
+    nodes = declare(env, node, Target(env, describe))
+    if SCons.Script.GetOption("clean"):
+        env.Clean(node, node.dir.Dir(STORE_FOLDER))
+    return nodes
+
+
+def _one(env: Any, given: Any, role: str) -> Any:
+    nodes = env.arg2nodes(given or [], env.fs.File)
+    if len(nodes) != 1:
+        raise Misconfigured(f"this Builder takes one {role}, not {len(nodes)}; use Pak for several assets")
+    return nodes[0]

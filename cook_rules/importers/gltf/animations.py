@@ -1,0 +1,40 @@
+"""glTF animations."""
+
+import numpy as np
+
+from cook_rules.core.source import Linker
+from cook_rules.core.text import encode_json
+from cook_rules.importers.gltf import schema
+from cook_rules.importers.gltf.document import Document
+from cook_rules.importers.gltf.schema import broken, item
+from pakformat.payloads.animation import Animation, Channel
+
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "weights": 1}
+
+
+def build_animation(document: Document, given: schema.Animation, _: Linker) -> Animation:
+    channels = []
+    for number, channel in enumerate(given.channels):
+        path, target = channel.target.path, channel.target.node
+        if target is None or path not in _WIDTHS:
+            document.source.warn(f"the animation {given.name or ''!r} has a {path} channel on no node, which is not cooked")
+            continue
+        node, sampler = item(document.root.nodes, target, "node"), item(given.samplers, channel.sampler, "sampler")
+        times, values = document.floats(sampler.input, 1)[:, 0], document.floats(sampler.output, _WIDTHS[path])
+        keys = len(times) * (3 if sampler.interpolation == "CUBICSPLINE" else 1)
+        width = _target_count(document, node) if path == "weights" else _WIDTHS[path]
+        if not keys or not width or values.size != keys * width:
+            raise broken(f"channel {number} has {len(times)} keys and {len(values)} values, which do not match")
+        if (np.diff(times) < 0).any():
+            raise broken(f"the times of channel {number} go backwards")
+        values = values.reshape(keys, width)
+        if path == "rotation" and sampler.interpolation != "CUBICSPLINE":  # quantising leaves them off unit length
+            lengths = np.sqrt((values.astype(np.float64) ** 2).sum(1, keepdims=True))
+            values = (values / np.where((np.abs(lengths - 1) > 1e-6) & (lengths > 0), lengths, 1)).astype(np.float32)
+        channels.append(Channel(node.name or "", target, path, sampler.interpolation.lower(), times, values))
+    return Animation(given.name or "", encode_json(given.extras), channels)
+
+
+def _target_count(document: Document, node: schema.Node) -> int:
+    primitives = [] if node.mesh is None else item(document.root.meshes, node.mesh, "mesh").primitives
+    return max((len(primitive.targets) for primitive in primitives), default=0)

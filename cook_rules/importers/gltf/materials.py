@@ -1,0 +1,111 @@
+"""glTF materials and images."""
+
+from typing import Any
+
+from cook_rules.core.drafts import MaterialDraft, TextureDraft
+from cook_rules.core.scan import Lookup
+from cook_rules.core.schema import convert
+from cook_rules.core.source import Linker, Sibling
+from cook_rules.core.text import encode_json
+from cook_rules.importers.gltf import schema
+from cook_rules.importers.gltf.document import IMAGE_EXTENSIONS, Document, decode_data_uri, is_data_uri
+from cook_rules.importers.gltf.schema import broken, item
+from cook_rules.importers.images.picture import open_image
+from cook_rules.importers.materials import link_texture
+from pakformat.payloads.material import GL_MIN_FILTERS, GL_WRAPS, Material, TextureBinding
+
+_IN_THE_STRUCT = ("emissive_strength", "ior", "transmission", "unlit")
+
+
+def is_embedded(image: schema.Image) -> bool:
+    return image.uri is None or is_data_uri(image.uri)
+
+
+def image_in_use(texture: schema.Texture) -> int | None:
+    alternative = texture.extension(schema.Texture, *IMAGE_EXTENSIONS)
+    return alternative.source if alternative and texture.source is None else texture.source
+
+
+def build_texture(document: Document, image: schema.Image, _: Linker) -> TextureDraft:
+    if image.buffer_view is not None:
+        return open_image(bytes(document.view(image.buffer_view)), document.source.warn)
+    return open_image(decode_data_uri(image.uri or "", "the image"), document.source.warn)
+
+
+def uv_set_of(info: schema.TextureInfo) -> int:
+    transform = info.extension(schema.TextureTransform, "KHR_texture_transform")
+    return info.tex_coord if not transform or transform.tex_coord is None else transform.tex_coord
+
+
+def build_material(document: Document, given: schema.Material, link: Linker) -> MaterialDraft:
+    def factors(name: str) -> schema.MaterialFactors:
+        return given.extension(schema.MaterialFactors, f"KHR_materials_{name}") or schema.MaterialFactors()
+
+    pbr = given.pbr_metallic_roughness
+    material = Material(
+        name=given.name or "",
+        base_color=pbr.base_color_factor,
+        emissive=given.emissive_factor,
+        emissive_strength=factors("emissive_strength").emissive_strength,
+        metallic=pbr.metallic_factor,
+        roughness=pbr.roughness_factor,
+        ior=factors("ior").ior,
+        transmission=factors("transmission").transmission_factor,
+        alpha_cutoff=given.alpha_cutoff,
+        alpha_mode=given.alpha_mode.lower(),
+        double_sided=given.double_sided,
+        unlit="KHR_materials_unlit" in given.extensions,
+        extras=encode_json(given.extras),
+    )
+    for slot, info in (
+        ("base_color", pbr.base_color_texture),
+        ("metallic_roughness", pbr.metallic_roughness_texture),
+        ("normal", given.normal_texture),
+        ("occlusion", given.occlusion_texture),
+        ("emissive", given.emissive_texture),
+        ("transmission", factors("transmission").transmission_texture),
+    ):
+        if info:
+            material.textures.append(_binding(document, slot, info, material, link))
+
+    def resolve(value: Any, slot: str) -> Any:
+        """In a kept extension, a texture's `index` becomes its place among the material's textures."""
+        if isinstance(value, list):
+            return [resolve(child, f"{slot}/{number}") for number, child in enumerate(value)]
+        if not isinstance(value, dict) or slot.endswith("/extras"):
+            return value
+        if slot.endswith("Texture") and "index" in value:
+            info = convert(value, schema.TextureInfo, f"that is in {slot}, so {schema.CURE}")
+            material.textures.append(_binding(document, slot, info, material, link))
+            return value | {"index": len(material.textures) - 1}
+        return {key: resolve(child, f"{slot}/{key}") for key, child in value.items()}
+
+    kept = {n: v for n, v in given.extensions.items() if n.removeprefix("KHR_materials_") not in _IN_THE_STRUCT}
+    material.extensions = encode_json({name: resolve(value, name) for name, value in kept.items()})
+    return MaterialDraft(material)
+
+
+def _binding(document: Document, slot: str, info: schema.TextureInfo, material: Material, link: Linker) -> TextureBinding:
+    texture = item(document.root.textures, info.index, "texture")
+    if (number := image_in_use(texture)) is None:
+        raise broken(f"texture {info.index} has no image in a format that is read")
+    image = item(document.root.images, number, "image")
+    reference: Sibling | Lookup = document.images[number]
+    if not is_embedded(image):
+        reference = Lookup(document.source.path, document.file_name(image.uri or ""), exported=True)
+    sampler = schema.Sampler() if texture.sampler is None else item(document.root.samplers, texture.sampler, "sampler")
+    transform = info.extension(schema.TextureTransform, "KHR_texture_transform") or schema.TextureTransform()
+    return TextureBinding(
+        slot=slot,
+        texture=link_texture(link, reference, slot, material),
+        uv_set=uv_set_of(info),
+        mag_filter=GL_MIN_FILTERS[sampler.mag_filter][0],
+        min_filter=GL_MIN_FILTERS[sampler.min_filter][0],
+        mip_filter=GL_MIN_FILTERS[sampler.min_filter][1],
+        wrap_u=GL_WRAPS[sampler.wrap_s],
+        wrap_v=GL_WRAPS[sampler.wrap_t],
+        offset=transform.offset,
+        scale=transform.scale,
+        rotation=transform.rotation,
+        strength=info.strength if info.scale is None else info.scale,
+    )

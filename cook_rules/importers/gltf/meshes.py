@@ -1,0 +1,126 @@
+"""glTF meshes."""
+
+import re
+
+import numpy as np
+
+from cook_rules.core.drafts import MeshDraft, PrimitiveDraft
+from cook_rules.core.source import Linker
+from cook_rules.core.text import encode_json
+from cook_rules.importers.gltf import schema
+from cook_rules.importers.gltf.document import Document
+from cook_rules.importers.gltf.draco import decode_draco
+from cook_rules.importers.gltf.materials import uv_set_of
+from cook_rules.importers.gltf.schema import broken, item
+from pakformat.payloads.sections import Array
+
+# The semantic and the widths allowed.
+_ATTRIBUTES = {
+    "POSITION": ("position", 3),
+    "NORMAL": ("normal", 3),
+    "TANGENT": ("tangent", 4),
+    "TEXCOORD_0": ("uv0", 2),
+    "TEXCOORD_1": ("uv1", 2),
+    "COLOR_0": ("color", 3, 4),
+}
+_MORPHED = ("POSITION", "NORMAL", "TANGENT")
+_SKINNING = re.compile(r"(JOINTS|WEIGHTS)_\d+")
+_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP = range(6)
+
+
+def build_mesh(document: Document, mesh: schema.Mesh, link: Linker) -> MeshDraft:
+    slots: dict[int, int] = {}
+    primitives = []
+    for given in mesh.primitives:
+        if (primitive := _primitive(document, given)) is None:
+            document.source.warn(f"the mesh {mesh.name or ''!r} has an empty primitive, which is left out")
+            continue
+        if given.material is not None:
+            link(item(document.materials, given.material, "material"), "material")
+            primitive.material_slot = slots.setdefault(given.material, len(slots))
+            if normal_map := document.root.materials[given.material].normal_texture:
+                primitive.normal_map_uv = uv_set_of(normal_map)
+        primitives.append(primitive)
+    count = max((len(primitive.targets) for primitive in primitives), default=0)
+    extras, names = mesh.extras, []
+    if isinstance(extras, dict) and isinstance(extras.get("targetNames"), list):
+        names = [str(name) for name in extras["targetNames"]]
+        extras = {key: value for key, value in extras.items() if key != "targetNames"}
+    targets = list(zip([*names, *[""] * count][:count], [*mesh.weights, *[0.0] * count], strict=False))
+    return MeshDraft(primitives, targets, encode_json(extras))
+
+
+def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft | None:
+    if "POSITION" not in given.attributes:
+        return None
+    draco = given.extension(schema.Draco, "KHR_draco_mesh_compression")
+    unpacked, indices = decode_draco(document, given, draco) if draco else ({}, None)
+
+    def read(name: str, *widths: int) -> Array:
+        if name in unpacked and unpacked[name].shape[1] not in widths:
+            raise broken(f"the Draco attribute {name} has the wrong width")
+        get = document.integers if name.startswith("JOINTS") else document.floats
+        return unpacked[name] if name in unpacked else get(given.attributes[name], *widths)
+
+    attributes = {s: read(name, *widths) for name, (s, *widths) in _ATTRIBUTES.items() if name in given.attributes}
+    influences = [
+        (read(name, 4), read(weights, 4))
+        for name in sorted(given.attributes)
+        if name.startswith("JOINTS_") and (weights := name.replace("JOINTS", "WEIGHTS")) in given.attributes
+    ]
+    targets = [
+        {name.lower(): document.floats(index, 3) for name, index in target.items() if name in _MORPHED}
+        for target in given.targets
+    ]
+    _warn_of_unread(document, given)
+    count = len(attributes["position"])
+    arrays = (*attributes.values(), *(a for pair in influences for a in pair), *(a for t in targets for a in t.values()))
+    if any(len(array) != count for array in arrays):
+        raise broken("its attributes have different counts")
+    if "color" in attributes and attributes["color"].shape[1] == 3:
+        attributes["color"] = np.column_stack([attributes["color"], np.ones(count, np.float32)])
+    if "normal" not in attributes:
+        attributes.pop("tangent", None)  # glTF says to ignore tangents that have no normals
+    if influences:
+        attributes["joints"], attributes["weights"] = _heaviest_four(influences)
+    if indices is None:
+        document.budget.spend(4 * count, "its indices")
+        indices = np.arange(count, dtype=np.uint32) if given.indices is None else document.integers(given.indices, 1)[:, 0]
+    if len(indices) and indices.max() >= count:
+        raise broken(f"it has the index {indices.max()}, and only {count} vertices")
+    topology, indices = _assemble(_TRIANGLES if draco else given.mode, indices)
+    if not len(indices):
+        return None
+    return PrimitiveDraft(topology, attributes, indices, targets=targets, extras=encode_json(given.extras))
+
+
+def _warn_of_unread(document: Document, given: schema.Primitive) -> None:
+    unread = [name for name in given.attributes if name not in _ATTRIBUTES and not _SKINNING.fullmatch(name)]
+    unread += [f"morphed {name}" for target in given.targets for name in target if name not in _MORPHED]
+    for name in unread:
+        document.source.warn(f"the vertex attribute {name} is not cooked; export without it, or move it to a UV set")
+
+
+def _heaviest_four(influences: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    joints, weights = (np.concatenate(arrays, axis=1) for arrays in zip(*influences, strict=True))
+    if joints.max(initial=0) > 65535:
+        raise broken("a joint index is past 65535")
+    order = np.argsort(-weights, axis=1, kind="stable")[:, :4]
+    joints, weights = np.take_along_axis(joints, order, 1), np.maximum(np.take_along_axis(weights, order, 1), 0)
+    weights[weights[:, 0] == 0, 0] = 1  # a vertex without weights would collapse to the origin
+    weights = (weights / weights.sum(1, keepdims=True, dtype=np.float64)).astype(np.float32)
+    return np.where(weights > 0, joints, 0).astype(np.uint16), weights
+
+
+def _assemble(mode: int, indices: Array) -> tuple[str, Array]:
+    """Vulkan has no line loops, and lists of triangles suit the vertex cache best."""
+    if mode in (_LINES, _TRIANGLES) and len(indices) % (2 if mode == _LINES else 3):
+        raise broken(f"its {len(indices)} indices do not make whole {'lines' if mode == _LINES else 'triangles'}")
+    if mode == _LINE_LOOP:
+        return "line_strip", np.concatenate([indices, indices[:1]])
+    if mode <= _TRIANGLES:
+        return {_POINTS: "points", _LINES: "lines", _LINE_STRIP: "line_strip", _TRIANGLES: "triangles"}[mode], indices
+    n = np.arange(max(len(indices) - 2, 0))
+    # Every other triangle of a strip is wound backwards.
+    corners = (n, n + 1 + n % 2, n + 2 - n % 2) if mode == _TRIANGLE_STRIP else (n + 1, n + 2, 0 * n)
+    return "triangles", indices[np.column_stack(corners).ravel()]

@@ -1,0 +1,57 @@
+"""A glTF file gives its scenes, meshes, materials, embedded images and animations."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from cook_rules.core.settings import Settings
+from cook_rules.core.source import Part, Source
+from cook_rules.importers.gltf import schema
+from cook_rules.importers.gltf.animations import build_animation
+from cook_rules.importers.gltf.document import Document
+from cook_rules.importers.gltf.materials import build_material, build_texture, image_in_use, is_embedded
+from cook_rules.importers.gltf.meshes import build_mesh
+from cook_rules.importers.gltf.scenes import build_scene, scene_nodes
+from cook_rules.importers.gltf.schema import broken, item
+from cook_rules.importers.scenes import parents_first
+
+
+def read(source: Source, settings: Settings) -> Iterator[Part]:
+    document = Document(source)
+    root = document.root
+    for mesh, name in zip(root.meshes, document.meshes, strict=True):
+        yield Part("mesh", name.name, partial(build_mesh, document, mesh))
+    for material, name in zip(root.materials, document.materials, strict=True):
+        yield Part("material", name.name, partial(build_material, document, material))
+    for animation, name in zip(root.animations, document.animations, strict=True):
+        yield Part("animation", name.name, partial(build_animation, document, animation))
+    spare = _alternative_images(root)
+    for number, (image, name) in enumerate(zip(root.images, document.images, strict=True)):
+        if is_embedded(image) and number not in spare:
+            yield Part("texture", name.name, partial(build_texture, document, image))
+    yield from _scenes(document)
+
+
+def _alternative_images(root: schema.Root) -> set[int | None]:
+    """Other encodings of a picture that is cooked already, such as its WebP or Basis twin."""
+    offered = {
+        extension.get("source")
+        for texture in root.textures
+        for extension in texture.extensions.values()
+        if isinstance(extension, dict) and isinstance(extension.get("source"), int)
+    }
+    return offered - {image_in_use(texture) for texture in root.textures}
+
+
+def _scenes(document: Document) -> Iterator[Part]:
+    root = document.root
+    tops = [number for number in range(len(root.nodes)) if number not in document.parents]
+    if len(parents_first(tops, [node.children for node in root.nodes])) < len(root.nodes):
+        raise broken("a node is its own ancestor")
+    default = item(root.scenes, root.scene, "scene") if root.scenes else schema.Scene(nodes=tops)
+    yield Part("scene", "", partial(build_scene, document, default))
+    for scene, name in zip(root.scenes, document.scenes, strict=True):
+        if scene is not default:
+            yield Part("scene", name.name, partial(build_scene, document, scene))
+    placed = {node for scene in root.scenes or [default] for node in scene_nodes(document, scene.nodes)}
+    if stray := [root.nodes[number].name or str(number) for number in range(len(root.nodes)) if number not in placed]:
+        document.source.warn(f"{len(stray)} nodes, such as {stray[0]!r}, are in no scene and are not cooked")

@@ -1,0 +1,261 @@
+"""The parts of glTF 2.0 that are cooked, as types that msgspec checks."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+
+from cook_rules.core.errors import CookError
+from cook_rules.core.schema import Real, Vec2, Vec3, Vec4, convert
+
+T = TypeVar("T")
+
+Index = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
+Count = Annotated[int, msgspec.Meta(ge=1, le=2**40)]
+CURE = "export the model again"
+
+
+def broken(cause: str) -> CookError:
+    return CookError(f"{cause}; {CURE}")
+
+
+def item(items: list[T], index: int, what: str) -> T:
+    if index >= len(items):
+        raise broken(f"it refers to {what} {index}, but has only {len(items)}")
+    return items[index]
+
+
+class Property(msgspec.Struct, rename="camel", kw_only=True):
+    name: str | None = None
+    extensions: dict[str, Any] = {}
+    extras: Any = None
+
+    def extension(self, schema: type[T], *names: str) -> T | None:
+        name = next((name for name in names if name in self.extensions), None)
+        return convert(self.extensions[name], schema, f"that is in {name}, so {CURE}") if name else None
+
+
+class Buffer(Property):
+    byte_length: Index
+    uri: str | None = None
+
+
+class BufferView(Property):
+    buffer: Index
+    byte_length: Index
+    byte_offset: Index = 0
+    byte_stride: Annotated[int, msgspec.Meta(ge=0, le=256)] = 0
+
+
+class Meshopt(Property):
+    buffer: Index
+    byte_length: Index
+    byte_stride: Annotated[int, msgspec.Meta(ge=1, le=256)]
+    count: Count
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    byte_offset: Index = 0
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
+class SparseArray(Property):
+    buffer_view: Index
+    byte_offset: Index = 0
+    component_type: Literal[5121, 5123, 5125] = 5125
+
+
+class Sparse(Property):
+    count: Count
+    indices: SparseArray
+    values: SparseArray
+
+
+class Accessor(Property):
+    component_type: Literal[5120, 5121, 5122, 5123, 5125, 5126]
+    count: Index
+    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+    buffer_view: Index | None = None
+    byte_offset: Index = 0
+    normalized: bool = False
+    sparse: Sparse | None = None
+
+
+class Draco(Property):
+    buffer_view: Index
+    attributes: dict[str, Index]
+
+
+class Primitive(Property):
+    attributes: dict[str, Index]
+    indices: Index | None = None
+    material: Index | None = None
+    mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
+    targets: list[dict[str, Index]] = []
+
+
+class Mesh(Property):
+    primitives: list[Primitive]
+    weights: list[Real] = []
+
+
+class Image(Property):
+    uri: str | None = None
+    buffer_view: Index | None = None
+
+
+class Sampler(Property):
+    mag_filter: Literal[9728, 9729] = 9729
+    min_filter: Literal[9728, 9729, 9984, 9985, 9986, 9987] = 9987
+    wrap_s: Literal[33071, 33648, 10497] = 10497
+    wrap_t: Literal[33071, 33648, 10497] = 10497
+
+
+class Texture(Property):
+    sampler: Index | None = None
+    source: Index | None = None
+
+
+class TextureInfo(Property):
+    index: Index
+    tex_coord: Annotated[int, msgspec.Meta(ge=0, le=255)] = 0
+    scale: Real | None = None
+    strength: Real = 1
+
+
+class TextureTransform(Property):
+    offset: Vec2 = (0, 0)
+    rotation: Real = 0
+    scale: Vec2 = (1, 1)
+    tex_coord: Annotated[int, msgspec.Meta(ge=0, le=255)] | None = None
+
+
+class Pbr(Property):
+    base_color_factor: Vec4 = (1, 1, 1, 1)
+    base_color_texture: TextureInfo | None = None
+    metallic_factor: Real = 1
+    roughness_factor: Real = 1
+    metallic_roughness_texture: TextureInfo | None = None
+
+
+class Material(Property):
+    pbr_metallic_roughness: Pbr = msgspec.field(default_factory=Pbr)
+    normal_texture: TextureInfo | None = None
+    occlusion_texture: TextureInfo | None = None
+    emissive_texture: TextureInfo | None = None
+    emissive_factor: Vec3 = (0, 0, 0)
+    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    alpha_cutoff: Real = 0.5
+    double_sided: bool = False
+
+
+class MaterialFactors(Property):
+    """The fields of the material extensions that have a place in the payload's struct."""
+
+    emissive_strength: Real = 1
+    ior: Real = 1.5
+    transmission_factor: Real = 0
+    transmission_texture: TextureInfo | None = None
+
+
+class Node(Property):
+    children: list[Index] = []
+    mesh: Index | None = None
+    skin: Index | None = None
+    camera: Index | None = None
+    matrix: Annotated[list[Real], msgspec.Meta(min_length=16, max_length=16)] | None = None
+    translation: Vec3 = (0, 0, 0)
+    rotation: Vec4 = (0, 0, 0, 1)
+    scale: Vec3 = (1, 1, 1)
+    weights: list[Real] = []
+
+
+class Instancing(Property):
+    attributes: dict[str, Index]
+
+
+class NodeLight(Property):
+    light: Index
+
+
+class Spot(Property):
+    inner_cone_angle: Real = 0
+    outer_cone_angle: Real = 0.7853981633974483
+
+
+class Light(Property):
+    type: Literal["directional", "point", "spot"]
+    color: Vec3 = (1, 1, 1)
+    intensity: Real = 1
+    range: Real = 0
+    spot: Spot = msgspec.field(default_factory=Spot)
+
+
+class Lights(Property):
+    lights: list[Light] = []
+
+
+class Perspective(Property):
+    yfov: Real
+    znear: Real
+    zfar: Real = 0
+    aspect_ratio: Real = 0
+
+
+class Orthographic(Property):
+    xmag: Real
+    ymag: Real
+    znear: Real
+    zfar: Real
+
+
+class Camera(Property):
+    perspective: Perspective | None = None
+    orthographic: Orthographic | None = None
+
+
+class Skin(Property):
+    joints: Annotated[list[Index], msgspec.Meta(min_length=1, max_length=65536)]
+    inverse_bind_matrices: Index | None = None
+    skeleton: Index | None = None
+
+
+class Scene(Property):
+    nodes: list[Index] = []
+
+
+class Target(Property):
+    path: str
+    node: Index | None = None
+
+
+class Channel(Property):
+    sampler: Index
+    target: Target
+
+
+class AnimationSampler(Property):
+    input: Index
+    output: Index
+    interpolation: Literal["LINEAR", "STEP", "CUBICSPLINE"] = "LINEAR"
+
+
+class Animation(Property):
+    channels: list[Channel]
+    samplers: list[AnimationSampler]
+
+
+class Root(Property):
+    extensions_used: list[str] = []
+    extensions_required: list[str] = []
+    buffers: list[Buffer] = []
+    buffer_views: list[BufferView] = []
+    accessors: list[Accessor] = []
+    meshes: list[Mesh] = []
+    images: list[Image] = []
+    samplers: list[Sampler] = []
+    textures: list[Texture] = []
+    materials: list[Material] = []
+    nodes: list[Node] = []
+    cameras: list[Camera] = []
+    skins: list[Skin] = []
+    scenes: list[Scene] = []
+    scene: Index = 0
+    animations: list[Animation] = []

@@ -1,0 +1,49 @@
+"""`*.cube.json` and `*.array.json`: one texture from a list of images."""
+
+from typing import Annotated
+
+import msgspec
+
+from cook_rules.core.drafts import Picture, TextureDraft
+from cook_rules.core.errors import CookError
+from cook_rules.core.schema import convert
+from cook_rules.core.settings import Settings
+from cook_rules.core.source import Part, Source
+from cook_rules.core.text import decode_json
+from cook_rules.importers.images.picture import open_image
+
+
+class _Cube(msgspec.Struct, forbid_unknown_fields=True):
+    faces: Annotated[list[str], msgspec.Meta(min_length=6, max_length=6)]
+
+
+class _Array(msgspec.Struct, forbid_unknown_fields=True):
+    layers: Annotated[list[str], msgspec.Meta(min_length=1, max_length=2048)]
+
+
+def read(source: Source, settings: Settings) -> list[Part]:
+    document = decode_json(source.data)
+    if source.path.lower().endswith(".cube.json"):
+        names = convert(document, _Cube, 'list six images as "faces": +X, -X, +Y, -Y, +Z, -Z').faces
+        draft = TextureDraft([_picture(source, name) for name in names], faces=6)
+        for name, face in zip(names, draft.pictures, strict=True):
+            if face.width != face.height:
+                raise CookError(f"{name} is {face.width}x{face.height}; make a cube map's faces square")
+    else:
+        names = convert(document, _Array, 'list the images as "layers"').layers
+        draft = TextureDraft([_picture(source, name) for name in names], layers=len(names))
+    if len({picture.is_hdr for picture in draft.pictures}) > 1:
+        raise CookError("it mixes HDR and ordinary images; use one sort")
+    return [Part("texture", "", lambda _: draft)]
+
+
+def _picture(source: Source, name: str) -> Picture:
+    file = source.open(name)
+    try:
+        pictures = open_image(file.data, source.warn, file.sha256).pictures
+    except CookError as error:
+        error.file = file.path
+        raise
+    if len(pictures) > 1:
+        raise CookError(f"{name} has several layers or faces itself; list plain images")
+    return pictures[0]

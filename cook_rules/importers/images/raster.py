@@ -1,0 +1,79 @@
+"""PNG, JPEG, TGA, BMP, GIF, PSD, PNM, TIFF and WebP."""
+
+import io
+import struct
+import warnings
+from collections.abc import Callable
+
+import imagecodecs
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from cook_rules.core.errors import CookError
+from cook_rules.importers.images.picture import LazyPicture, check_size, damaged
+from pakformat.payloads.sections import Array
+
+# Pillow can run other programs for some further formats, and knows many that games do not use.
+_FORMATS = ("JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "PSD", "TGA")
+_PNG = b"\x89PNG\r\n\x1a\n"
+_BAND_TEXELS = 1 << 18
+
+Image.MAX_IMAGE_PIXELS = None  # our own limit is checked instead
+warnings.filterwarnings("ignore", module="PIL")
+
+
+def open_raster(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPicture:
+    if data.startswith(_PNG):
+        return _open_png(data, sha256)
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    except UnidentifiedImageError:
+        if data.startswith(b"8BPS"):
+            raise CookError("only 8-bit PSD files are read; save it with 8 bits a channel, or as PNG") from None
+        raise CookError("it is not an image in a format that is known; save it as PNG") from None
+    except Exception as error:  # Pillow's header parsers raise all sorts
+        raise damaged(error) from None
+    check_size(*image.size)
+    if image.format in ("GIF", "WEBP") and getattr(image, "is_animated", False):
+        warn("it is animated, and only its first frame is cooked; save the frames as an array")
+    is_float = image.mode == "F"
+    return LazyPicture(sha256, image.size, lambda: _decode(data), is_float, image.has_transparency_data)
+
+
+def _open_png(data: bytes, sha256: str) -> LazyPicture:
+    """libpng is twice as fast as Pillow, and right about colour keys at every bit depth."""
+    if len(data) < 33 or data[12:16] != b"IHDR":
+        raise damaged("its header is cut short")
+    width, height, _, color_type = struct.unpack_from(">IIBB", data, 16)
+    may_have_alpha = bool(color_type & 4) or b"tRNS" in data
+    return LazyPicture(sha256, (width, height), lambda: to_rgba(imagecodecs.png_decode(data)), False, may_have_alpha)
+
+
+def _decode(data: bytes) -> Array:
+    with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+        if image.mode == "F" or image.mode.startswith("I"):  # converting these would clip them, not scale
+            return to_rgba(np.asarray(image, np.float32 if image.mode == "F" else np.uint16))
+        texels = np.empty((image.height, image.width, 4), np.uint8)
+        step = max(_BAND_TEXELS // image.width, 1)
+        for top in range(0, image.height, step):
+            band = image.crop((0, top, image.width, min(top + step, image.height)))
+            texels[top : top + step] = band.convert("RGBA")
+        return texels
+
+
+def to_rgba(pixels: Array) -> Array:
+    """Grey, grey and alpha, RGB or RGBA rows of any depth, in bands, as the largest take gigabytes."""
+    pixels = pixels.reshape(*pixels.shape[:2], -1)
+    channels, is_float = pixels.shape[2], pixels.dtype.kind == "f"
+    if channels == 4 and pixels.dtype == np.uint8:
+        return pixels
+    texels = np.empty((*pixels.shape[:2], 4), np.float32 if is_float else np.uint8)
+    step = max(_BAND_TEXELS // pixels.shape[1], 1)
+    for top in range(0, len(pixels), step):
+        band, out = pixels[top : top + step], texels[top : top + step]
+        if band.dtype == np.uint16:
+            band = (band.astype(np.uint32) + 128) // 257
+        for channel in range(3):
+            out[..., channel] = band[..., channel if channels > 2 else 0]
+        out[..., 3] = 1 if is_float else 255 if channels % 2 else band[..., -1]
+    return texels

@@ -1,0 +1,26 @@
+"""What the material importers share: how each slot uses its texture."""
+
+from uuid import UUID
+
+from cook_rules.core.scan import Lookup
+from cook_rules.core.source import Linker, Sibling
+from pakformat.payloads import Material
+
+_COLOR_WORDS = ("base_color", "emissive", "colortexture", "diffusetexture", "specularglossinesstexture")
+
+
+def link_texture(
+    link: Linker, reference: str | Lookup | Sibling, slot: str, material: Material, alpha_known: bool = True
+) -> UUID:
+    """The material's alpha mode and base colour must be set already, unless the texture will decide them."""
+    name = slot.lower()
+    if name.endswith(("normal", "normaltexture")):
+        return link(reference, "texture", usage="normal").uuid
+    if not (name.endswith(_COLOR_WORDS) or name == "specular"):
+        return link(reference, "texture", usage="data").uuid
+    mode, cutoff = "opaque", 0.0
+    if name == "base_color" or name.endswith("diffusetexture"):
+        mode = material.alpha_mode if alpha_known else ""
+    if mode == "mask":  # the shader tests the texture's alpha times the factor's
+        cutoff = round(min(material.alpha_cutoff / max(material.base_color[3], 1e-6), 1.0), 6)
+    return link(reference, "texture", usage="color", alpha_mode=mode, cutoff=cutoff).uuid

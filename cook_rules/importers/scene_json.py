@@ -1,0 +1,66 @@
+"""`*.scene.json`: a scene written by hand or by a level editor."""
+
+from typing import Any
+
+import msgspec
+
+from cook_rules.core.errors import CookError
+from cook_rules.core.paths import NIL_UUID
+from cook_rules.core.schema import Real, Vec3, Vec4, convert
+from cook_rules.core.settings import Settings
+from cook_rules.core.source import Linker, Part, Source
+from cook_rules.core.text import MAX_NESTING, decode_json, encode_json
+from cook_rules.importers.scenes import attach, unit_quaternion
+from pakformat.payloads.scene import Entity, Scene
+
+
+class _Entity(msgspec.Struct, forbid_unknown_fields=True):
+    name: str = ""
+    mesh: str | None = None
+    material: str | None = None
+    translation: Vec3 = (0, 0, 0)
+    rotation: Vec4 = (0, 0, 0, 1)
+    scale: Vec3 | Real = (1, 1, 1)
+    children: "list[_Entity]" = []
+    extras: Any = None
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    entities: list[_Entity]
+    name: str = ""
+    environment: str | None = None
+    extras: Any = None
+
+
+def read(source: Source, settings: Settings) -> list[Part]:
+    file = convert(decode_json(source.data), _File, "correct that value")
+
+    def build(link: Linker) -> Scene:
+        scene = Scene(file.name, encode_json(file.extras))
+        if environment := _reference(file.environment):
+            scene.environment = link(environment, "texture").uuid
+        pending = [(given, -1, 1) for given in reversed(file.entities)]
+        while pending:
+            given, parent, depth = pending.pop()
+            if depth > MAX_NESTING:
+                raise CookError(f"its entities nest deeper than {MAX_NESTING} levels; flatten them")
+            pending += [(child, len(scene.entities), depth + 1) for child in reversed(given.children)]
+            scene.entities.append(_entity(given, parent, len(scene.entities), link))
+        return scene
+
+    return [Part("scene", "", build)]
+
+
+def _entity(given: _Entity, parent: int, number: int, link: Linker) -> Entity:
+    scale = given.scale if isinstance(given.scale, tuple) else (given.scale,) * 3
+    rotation = unit_quaternion(given.rotation)
+    entity = Entity(given.name, encode_json(given.extras), parent, number, given.translation, rotation, scale)
+    if material := _reference(given.material):
+        entity.material = link(material, "material").uuid
+    if mesh := _reference(given.mesh):
+        attach(entity, link(mesh, "model", wears=material))
+    return entity
+
+
+def _reference(text: str | None) -> str | None:
+    return text.strip() if text and text.strip() not in ("", NIL_UUID) else None

@@ -1,0 +1,1 @@
+"""ZEngine's own meshes, materials and scenes."""

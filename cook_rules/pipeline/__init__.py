@@ -1,0 +1,1 @@
+"""One cook from start to end, and what it tells the user."""

@@ -1,0 +1,106 @@
+"""`cook.toml`: rules, budgets, and which files count."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from cook_rules.core import values
+from cook_rules.core.errors import CookError, Misconfigured, Problem, problem_from
+from cook_rules.core.options import parse_platform
+from cook_rules.core.schema import convert
+from cook_rules.core.settings import Setting, parse_settings
+from cook_rules.core.text import decode_text
+from cook_rules.planning.globs import Matcher, compile_globs
+
+Patterns = str | list[str]
+
+
+class _Budget(msgspec.Struct, forbid_unknown_fields=True):
+    max: str | int
+    match: Patterns = []
+    platform: str = ""
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    rule: list[dict[str, Any]] = []
+    budget: list[_Budget] = []
+    roots: Patterns = []
+    always: Patterns = []
+    exclude: Patterns = []
+    include: Patterns = []
+
+
+class Rule(NamedTuple):
+    matches: Matcher
+    settings: dict[str, Any]
+
+
+class Budget(NamedTuple):
+    file: str
+    limit: int
+    patterns: list[str]  # none: the whole pak
+
+
+class Config(NamedTuple):
+    rules: tuple[Rule, ...] = ()
+    budgets: tuple[Budget, ...] = ()
+    roots: tuple[str, ...] = ()
+    always: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+
+
+def load_config(file: str, platform: str, known: Mapping[str, Setting], problems: list[Problem]) -> Config:
+    """Every table is checked, whichever platform it is for, and every bad one is reported."""
+    try:
+        parsed = convert(_parse_toml(file), _File, "correct it", Misconfigured)
+        lists = [tuple(_listed(p)) for p in (parsed.roots, parsed.always, parsed.exclude, parsed.include)]
+        compile_globs(pattern for patterns in lists for pattern in patterns)
+    except CookError as error:
+        problems.append(problem_from(Misconfigured(str(error), line=error.line), file))
+        return Config()
+    rules, budgets = [], []
+    for name, tables in (("rule", parsed.rule), ("budget", parsed.budget)):
+        for number, table in enumerate(tables, 1):
+            try:
+                if isinstance(table, _Budget):
+                    compile_globs(_listed(table.match))
+                    budget = Budget(file, values.size(table.max), _listed(table.match))
+                    budgets += [budget] if _applies(table.platform, platform) else []
+                else:
+                    settings = dict(table)
+                    applies = _applies(settings.pop("platform", ""), platform)
+                    rule = Rule(_rule_matcher(settings.pop("match", None)), parse_settings(settings, known))
+                    rules += [rule] if applies else []
+            except (Misconfigured, ValueError) as error:
+                cause = f"a value must be {error}" if isinstance(error, ValueError) else error
+                problems.append(problem_from(Misconfigured(f"[[{name}]] {number}: {cause}"), file))
+    return Config(tuple(rules), tuple(budgets), *lists)
+
+
+def _parse_toml(file: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode_text(Path(file).read_bytes()))
+    except OSError as error:
+        raise CookError(f"it cannot be read ({error.strerror}); check its permissions") from None
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise CookError(f"it is not valid TOML: {error}; correct it", line=int(line[1]) if line else 0) from None
+
+
+def _listed(patterns: Patterns) -> list[str]:
+    return [patterns] if isinstance(patterns, str) else patterns
+
+
+def _rule_matcher(match: object) -> Matcher:
+    if not match:
+        raise Misconfigured('it has no pattern; add one such as match = "ui/**"')
+    return compile_globs([match] if isinstance(match, str) else values.words(match))
+
+
+def _applies(written: object, platform: str) -> bool:
+    return written == "" or parse_platform(written) == platform

@@ -1,0 +1,1 @@
+"""Packages a built game with its paks."""

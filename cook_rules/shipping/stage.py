@@ -1,0 +1,118 @@
+"""Stages `<Game>/bin`, `<Game>/assets` and `game.cfg`, then archives them."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import msgspec
+
+from cook_rules.core.errors import CookError, Misconfigured
+from cook_rules.core.outputs import chunk_path
+from cook_rules.shipping.archive import write_archive
+from cook_rules.shipping.package import Package
+from cook_rules.shipping.steam import upload, write_build_script
+from pakformat import Pak
+from pakformat.loose import LISTING, Listing, extract
+from pakformat.names import printable
+from pakformat.publish import temporary_beside
+from pakformat.verify import find_damage
+
+_TOOLS = ("panzerfaust", "tetragrama", "pluginsdk")  # ZEngine's launcher, editor and SDK
+_NEVER_FOLDERS = ("source", "scripts", "cache", *_TOOLS, ".cook", ".git")
+_NEVER_NAMES = (
+    "steam_appid.txt",
+    *_TOOLS,
+    *(f"{tool}.*" for tool in _TOOLS),
+    *(f"lib{tool}.*" for tool in _TOOLS),
+    "*.manifest.json",
+    "cook*manifest*",
+    "*.pzf",
+    "*.spv",
+    ".sconsign*",
+)
+
+
+def make_package(package: Package, programs: list[Path], say: Callable[[str], None]) -> None:
+    folder = package.folder
+    if folder.exists() and any(folder.iterdir()) and not package.marker_path.exists():
+        raise Misconfigured("it holds files that Ship did not put there; name another folder", file=str(folder))
+    staging = temporary_beside(folder)
+    try:
+        (staging / "bin").mkdir(parents=True)
+        (staging / "assets").mkdir()
+        _stage_assets(package, staging)
+        _stage_programs(programs, staging / "bin", say)
+        write_archive(staging, folder.name, package.archive_path)
+        package.marker_path.touch()
+        if folder.exists():
+            shutil.rmtree(folder)
+        staging.rename(folder)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+    if package.steam_app:
+        write_build_script(package)
+    if package.steam_user:
+        upload(package)
+
+
+def _stage_assets(package: Package, staging: Path) -> None:
+    with Pak(package.pak) as base:
+        chunks, listing = base.manifest.chunks, Listing(base.platform, base.stamp, {})
+    names = {chunk_path(Path("assets/output.pak"), chunk).as_posix(): chunk for chunk in ("", *chunks)}
+    start_scene = ""
+    for name, chunk in names.items():
+        path = chunk_path(package.pak, chunk)
+        with Pak(path) as pak:
+            if pak.partial or pak.base:
+                raise CookError("it is a partial pak, which must not ship; cook without filter", file=str(path))
+            if faults := find_damage(pak):
+                raise CookError(f"it is damaged ({faults[0]}); cook again", file=str(path))
+            if package.start_scene in pak and pak.entry(package.start_scene).kind == "scene":
+                start_scene = start_scene or pak.entry(package.start_scene).path
+            if package.loose:
+                listing.paths.update((entry.uuid, entry.path) for entry in pak)
+                for error in extract(pak, pak, staging):
+                    raise CookError(error)
+            else:
+                shutil.copyfile(path, staging / name)
+    if package.start_scene and not start_scene:
+        message = f"it has no scene {package.start_scene}; correct start_scene"
+        raise Misconfigured(message, file=str(package.pak))
+    if package.loose:
+        (staging / LISTING).write_bytes(msgspec.json.encode(listing))
+    main, *others = names
+    places = [("loose", "assets")] if package.loose else [("pak", main), *(("chunk", name) for name in others)]
+    lines = [*places, ("start_scene", start_scene), ("platform", listing.platform), ("stamp", listing.stamp)]
+    (staging / "game.cfg").write_bytes("".join(f"{key}={printable(value)}\n" for key, value in lines).encode())
+
+
+def _stage_programs(programs: list[Path], folder: Path, say: Callable[[str], None]) -> None:
+    for program in programs:
+        for source, name in _files(program):
+            if _never_ships(name):
+                say(f"left out {printable(str(source))}: it never ships")
+                continue
+            if (folder / name).exists():
+                raise Misconfigured(f"two sources would both be bin/{name}; rename one", file=str(source))
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, folder / name)
+
+
+def _files(program: Path) -> Iterator[tuple[Path, Path]]:
+    """A folder's contents go straight into `bin`."""
+    if not program.is_dir():
+        yield program, Path(program.name)
+    elif program.name.lower() in _NEVER_FOLDERS:
+        yield program, Path(program.name, "*")
+    else:
+        for parent, _, names in os.walk(program):
+            yield from ((Path(parent, name), Path(parent, name).relative_to(program)) for name in sorted(names))
+
+
+def _never_ships(name: Path) -> bool:
+    parts = [part.lower() for part in name.parts]
+    return any(part in _NEVER_FOLDERS for part in parts[:-1]) or any(
+        fnmatchcase(part, pattern) for part in parts for pattern in _NEVER_NAMES
+    )

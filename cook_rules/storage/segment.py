@@ -1,0 +1,92 @@
+"""A segment is one immutable file of cooked blobs: their bytes, a msgpack list of them, and its u32 size.
+
+It is named by the hash of that list, which holds each blob's checksum. So nothing in it is trusted and
+nothing needs an fsync. A batch of tiny jobs makes one segment, not hundreds of files.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from zlib_ng.zlib_ng import crc32
+
+from pakformat.publish import temporary_beside
+
+SUFFIX = ".blobs"
+
+
+class Blob(msgspec.Struct, array_like=True, gc=False):
+    key: str
+    codec: str  # the compression that was asked for, with its library's version
+    offset: int
+    size: int
+    flags: int
+    decoded_size: int
+    crc32: int
+    sha256: str
+    warnings: tuple[str, ...]
+
+
+class Segment(msgspec.Struct, array_like=True, gc=False):
+    name: str
+    blobs: list[Blob]
+
+
+def _name(listing: bytes) -> str:
+    return hashlib.sha256(listing).hexdigest()[:32] + SUFFIX
+
+
+class SegmentWriter:
+    def __init__(self, folder: Path) -> None:
+        self._temporary = temporary_beside(folder / "segment")
+        self._blobs: list[Blob] = []
+
+    def __enter__(self) -> Self:
+        self._file = open(self._temporary, "wb")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._file.close()
+        finally:
+            self._temporary.unlink(missing_ok=True)
+
+    def add(
+        self, key: str, codec: str, chunks: Iterable[bytes], flags: int, decoded_size: int, warnings: Iterable[str]
+    ) -> Blob:
+        offset, digest, crc = self._file.tell(), hashlib.sha256(), 0
+        for chunk in chunks:
+            digest.update(chunk)
+            crc = crc32(chunk, crc)
+            self._file.write(chunk)
+        size = self._file.tell() - offset
+        self._blobs.append(Blob(key, codec, offset, size, flags, decoded_size, crc, digest.hexdigest(), (*warnings,)))
+        return self._blobs[-1]
+
+    def discard_last(self) -> None:
+        self._blobs.pop()
+
+    def finish(self) -> Segment | None:
+        if not self._blobs:
+            return None
+        listing = msgspec.msgpack.encode(self._blobs)
+        self._file.write(listing + len(listing).to_bytes(4, "little"))
+        self._file.close()
+        self._temporary.replace(self._temporary.with_name(_name(listing)))
+        return Segment(_name(listing), self._blobs)
+
+
+def read_segment(path: Path) -> Segment | None:
+    try:
+        with open(path, "rb") as file:
+            end = file.seek(-4, os.SEEK_END)
+            file.seek(end - (size := int.from_bytes(file.read(), "little")))
+            listing = file.read(size)
+        if _name(listing) != path.name:
+            return None
+        return Segment(path.name, msgspec.msgpack.decode(listing, type=list[Blob]))
+    except (OSError, msgspec.MsgspecError):
+        return None

@@ -40,7 +40,9 @@ class LooseFolder:
                 paths = listing.paths
             files = list(os.scandir(folder / "assets"))
         except OSError as error:
-            raise PakError(f"{error.filename}: {error.strerror}; `zpkg extract` makes such a folder") from None
+            raise PakError(
+                f"{error.filename}: {error.strerror}; `zpkg extract` makes such a folder"
+            ) from None
         except msgspec.MsgspecError as error:
             raise DamagedPak(f"{folder / LISTING}: {error}; ship it again") from None
         self._entries: dict[UUID, Entry] = {}

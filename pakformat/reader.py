@@ -113,7 +113,9 @@ class Pak:
         if magic != layout.MAGIC:
             raise self._damaged("it is not a ZPKG pak")
         if version != layout.VERSION or flags:
-            raise WrongPak(f"{self.path}: version {version} with flags {flags} is not known here; cook it again")
+            raise WrongPak(
+                f"{self.path}: version {version} with flags {flags} is not known here; cook it again"
+            )
         self._count: int = count
         self._manifest_offset: int = manifest_offset
         table_end = layout.HEADER.size + count * layout.ROW.size

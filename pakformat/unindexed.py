@@ -43,7 +43,9 @@ def index_from_manifest(
         kind, path = (known.kind, known.path) if (known := described.get(uuid)) else ("file", "")
         extension = payload_extension(kind, path)
         try:
-            decoded = decoded_size(file[start + offset : start + offset + min(size, 18)], flags) if flags else size
+            decoded = (
+                decoded_size(file[start + offset : start + offset + min(size, 18)], flags) if flags else size
+            )
         except DamagedPak:
             decoded = 0  # the entry fails alone, when it is read
         decoded = min(max(decoded, 0), layout.MAX_ENTRY_SIZE)

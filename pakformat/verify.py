@@ -34,7 +34,9 @@ def find_damage(pak: Pak) -> list[str]:
             except PakError:
                 start = pak._table + layout.ROW.size * row
                 uuid = str(UUID(bytes=pak._index[start : start + 16]))
-                faults.append(f"{records[uuid].path if uuid in records else uuid}: its index entry is damaged")
+                faults.append(
+                    f"{records[uuid].path if uuid in records else uuid}: its index entry is damaged"
+                )
         for entry in entries:
             if fault := _entry_fault(pak, file, entry, records.get(str(entry.uuid))):
                 faults.append(f"{entry.path} ({entry.uuid}): {fault}")

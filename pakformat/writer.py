@@ -77,7 +77,9 @@ class PakImage:
     def _frame(self, removals: Sequence[bytes]) -> tuple[bytes, bytes]:
         table, index, footer = build_index(self.manifest, removals)
         manifest_offset = self._index_offset + len(index) + layout.FOOTER.size
-        header = layout.HEADER.pack(layout.MAGIC, layout.VERSION, 0, len(self.manifest.records), manifest_offset)
+        header = layout.HEADER.pack(
+            layout.MAGIC, layout.VERSION, 0, len(self.manifest.records), manifest_offset
+        )
         footer = footer._replace(
             index_offset=self._index_offset,
             manifest_size=len(self.text) + 1,

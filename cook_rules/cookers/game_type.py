@@ -37,9 +37,13 @@ class GameFunction:
             raise
         except (Exception, SystemExit) as error:
             frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == self._type.file]
-            place = f"{os.path.basename(self._type.file)}:{frames[-1].lineno}" if frames else self._type.module
+            place = (
+                f"{os.path.basename(self._type.file)}:{frames[-1].lineno}" if frames else self._type.module
+            )
             cause = f"{type(error).__name__}: {error}"
-            raise CookError(f"{self._type.name} failed at {place} with {cause}; mend the asset or that code") from None
+            raise CookError(
+                f"{self._type.name} failed at {place} with {cause}; mend the asset or that code"
+            ) from None
 
 
 @cache

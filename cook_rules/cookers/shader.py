@@ -31,7 +31,9 @@ def cook_shader(draft: ShaderDraft, settings: Settings, warn: Callable[[str], No
     flags += [f"-D{define if '=' in define or is_glslc else define + '=1'}" for define in defines.values()]
     with tempfile.TemporaryDirectory() as folder:
         for name, text in draft.files.items():
-            Path(folder, name).write_bytes((text if is_glslc or name != main else _allow_includes(text)).encode())
+            Path(folder, name).write_bytes(
+                (text if is_glslc or name != main else _allow_includes(text)).encode()
+            )
         try:
             command = [compiler, *flags, "-o", _OUTPUT, main]
             run = subprocess.run(command, cwd=folder, capture_output=True, timeout=_TIMEOUT_SECONDS)
@@ -53,7 +55,9 @@ def _allow_includes(text: str) -> str:
         return text
     head = text[: version.end()]
     next_line = head.count("\n") + 1
-    return f"{head}#extension GL_GOOGLE_include_directive : enable\n#line {next_line}\n{text[version.end() :]}"
+    return (
+        f"{head}#extension GL_GOOGLE_include_directive : enable\n#line {next_line}\n{text[version.end() :]}"
+    )
 
 
 def _names(paths: dict[str, str]) -> str:
@@ -74,4 +78,6 @@ def _failure(said: str, paths: dict[str, str]) -> CookError:
     if re.search("Cannot find or open include|Could not process include", said):
         message = f"an include does not exist{user}; add it, or name its folder in include_dirs:\n{output}"
         return Misconfigured(message, file=file, line=line)
-    return CookError(f"it does not compile{user}; correct what the compiler says:\n{output}", file=file, line=line)
+    return CookError(
+        f"it does not compile{user}; correct what the compiler says:\n{output}", file=file, line=line
+    )

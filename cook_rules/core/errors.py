@@ -42,7 +42,9 @@ def problem_from(error: CookError, file: str = "") -> Problem:
 
 
 def missing_extra(what: str, extra: str) -> Misconfigured:
-    return Misconfigured(f'{what} needs the "{extra}" extra; in zcook\'s folder, run: pip install ".[{extra}]"')
+    return Misconfigured(
+        f'{what} needs the "{extra}" extra; in zcook\'s folder, run: pip install ".[{extra}]"'
+    )
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0) -> str:

@@ -73,7 +73,12 @@ SETTINGS = {
 
 def known_settings(types: Iterable[GameType]) -> dict[str, Setting]:
     """The built-in settings and those of the game's own types, whose defaults give their parsers."""
-    parsers: dict[type, Callable[[Any], Any]] = {bool: values.boolean, int: _integer, float: _number, str: str}
+    parsers: dict[type, Callable[[Any], Any]] = {
+        bool: values.boolean,
+        int: _integer,
+        float: _number,
+        str: str,
+    }
     return SETTINGS | {
         name: Setting(game_type.name, parsers[type(default)], default)
         for game_type in types

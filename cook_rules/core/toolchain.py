@@ -54,7 +54,9 @@ def _version(name: str) -> str:
 def find_shader_compiler() -> str | None:
     sdk = os.environ.get("VULKAN_SDK")
     folders = [os.environ.get("PATH", ""), *(os.path.join(sdk, name) for name in ("bin", "Bin") if sdk)]
-    return next(filter(None, (shutil.which(name, path=os.pathsep.join(folders)) for name in _COMPILERS)), None)
+    return next(
+        filter(None, (shutil.which(name, path=os.pathsep.join(folders)) for name in _COMPILERS)), None
+    )
 
 
 def require_shader_compiler() -> str:

@@ -20,7 +20,11 @@ def make_batches(stale: list[Asset], workers: int) -> Batches:
     for asset in stale:
         # A model's light parts stay in one wave, so that a worker parses the file once for them all.
         waves[asset.key] = max(
-            (waves[link.key] + (not _stay_together(asset, link)) for link in asset.links if link.key in waves),
+            (
+                waves[link.key] + (not _stay_together(asset, link))
+                for link in asset.links
+                if link.key in waves
+            ),
             default=0,
         )
     ordered = sorted(stale, key=lambda asset: (waves[asset.key], -asset.part.cost * _is_heavy(asset)))

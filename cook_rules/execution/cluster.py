@@ -26,7 +26,9 @@ _ATTEMPTS = 3
 class Cluster:
     """`needs` holds a kind, its settings and the tools that its keys name, for each recipe to be cooked."""
 
-    def __init__(self, address: str, needs: list[remote.Need], compression: str, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, address: str, needs: list[remote.Need], compression: str, warn: Callable[[str], None]
+    ) -> None:
         try:
             import distributed
         except ImportError:
@@ -39,7 +41,7 @@ class Cluster:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
             raise Misconfigured(
-                f"no Dask scheduler answers at {self._address}; start one with `dask scheduler`, or omit cluster="
+                f"no Dask scheduler answers at {self._address}; start one with `dask scheduler`"
             ) from None
         self._lock = threading.Lock()
         self._aborted = False
@@ -88,7 +90,9 @@ class Cluster:
         """None if the worker was lost."""
         import distributed
 
-        future = self._client.submit(remote.cook, remote.Parcel(batch, contents), workers=[address], pure=False)
+        future = self._client.submit(
+            remote.cook, remote.Parcel(batch, contents), workers=[address], pure=False
+        )
         try:
             while address in self._roster():
                 if self._aborted:
@@ -108,7 +112,9 @@ class Cluster:
             if self._refused:
                 raise Misconfigured("; ".join(self._refused.values()) + "; install the same versions on it")
             if time.monotonic() - self._last_staffed > _PATIENCE_SECONDS:
-                raise CookError(f"the cluster at {self._address} has no workers; start one with `dask worker`")
+                raise CookError(
+                    f"the cluster at {self._address} has no workers; start one with `dask worker`"
+                )
             time.sleep(_ROSTER_SECONDS / 4)
         with self._lock:
             address = min(roster, key=lambda address: self._busy.get(address, 0) / roster[address][1])

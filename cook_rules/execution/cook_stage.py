@@ -69,7 +69,9 @@ class CookStage:
             if len(assets) > 1:
                 return [outcome for asset in assets for outcome in self._cook([asset], rivals)]
             problem = Problem("", f"the worker that cooked {assets[0].path} {death}")
-            return [BatchResult(None, [JobResult(assets[0].key, started, time.time() - started, problem)], "lost")]
+            return [
+                BatchResult(None, [JobResult(assets[0].key, started, time.time() - started, problem)], "lost")
+            ]
         self._store.add(outcome.segment)
         if not batch.keep_going and any(result.problem for result in outcome.results):
             self._stopped = True
@@ -88,7 +90,11 @@ class CookStage:
             scan_settings=catalog.scan_settings(file),
             settings=asset.recipe.settings,
             links=[
-                (link.uuid, link.kind, [material.uuid for material in link.links] if link.kind == "mesh" else [])
+                (
+                    link.uuid,
+                    link.kind,
+                    [material.uuid for material in link.links] if link.kind == "mesh" else [],
+                )
                 for link in asset.links
             ],
         )

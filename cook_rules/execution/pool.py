@@ -19,7 +19,10 @@ from cook_rules.execution.jobs import WorkerDied
 from cook_rules.planning.catalog import Opener
 
 _IDLE_WORKER_MEMORY = 80 << 20
-_BOOT = "import os, sys; sys.path[:] = sys.argv[1].split(os.pathsep); import cook_rules.execution.worker as w; w.main()"
+_BOOT = """import os, sys
+sys.path[:] = sys.argv[1].split(os.pathsep)
+from cook_rules.execution.worker import main
+main()"""
 
 
 class _Worker:

@@ -47,7 +47,9 @@ def cook(parcel: Parcel) -> tuple[BatchResult, bytes]:
             return file._replace(disk_path=str(Path(folder, file.sha256)))
 
         jobs = [
-            job._replace(file=localize(job.file), reads={at: f and localize(f) for at, f in job.reads.items()})
+            job._replace(
+                file=localize(job.file), reads={at: f and localize(f) for at, f in job.reads.items()}
+            )
             for job in parcel.batch.jobs
         ]
         outcome = cook_batch(parcel.batch._replace(jobs=jobs, folder=folder, threads=1))

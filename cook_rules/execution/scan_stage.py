@@ -30,7 +30,9 @@ def run_scans(
             return [result for job in batch for result in scan([job])]
 
     unordered: list[set[int]] = [set() for _ in batches]
-    for number, results in run_in_order(unordered, lambda n, _: scan(batches[n]), lambda: pool.size, poll, pool.close):
+    for number, results in run_in_order(
+        unordered, lambda n, _: scan(batches[n]), lambda: pool.size, poll, pool.close
+    ):
         yield from zip(batches[number], results, strict=True)
 
 

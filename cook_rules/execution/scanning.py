@@ -51,7 +51,10 @@ def _scan_part(part: Part, path: str, digests: dict[int, tuple[object, object]])
         if not value.shape:  # a numpy scalar
             return value.item()
         if id(value) not in digests:  # meshes often share their arrays
-            digests[id(value)] = value, (value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).digest())
+            digests[id(value)] = (
+                value,
+                (value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).digest()),
+            )
         return digests[id(value)][1]
 
     linker = Linker(Link(UUID(int=number), "mesh") for number in itertools.count(1))

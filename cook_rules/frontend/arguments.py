@@ -16,7 +16,9 @@ def variable_of(option: str) -> str:
 
 
 def environment_defaults() -> dict[str, str]:
-    return {name: os.environ[variable_of(name)] for name in FROM_ENVIRONMENT if variable_of(name) in os.environ}
+    return {
+        name: os.environ[variable_of(name)] for name in FROM_ENVIRONMENT if variable_of(name) in os.environ
+    }
 
 
 def read_arguments(env: Any, arguments: Mapping[str, Any]) -> tuple[Options, tuple[tuple[str, Any], ...]]:
@@ -30,7 +32,9 @@ def read_arguments(env: Any, arguments: Mapping[str, Any]) -> tuple[Options, tup
         if name in known:
             settings[name] = value
         elif name not in OPTIONS:
-            raise Misconfigured(f"unknown setting {written!r}; did you mean {nearest(name, {*OPTIONS, *known})!r}?")
+            raise Misconfigured(
+                f"unknown setting {written!r}; did you mean {nearest(name, {*OPTIONS, *known})!r}?"
+            )
     for name in _PATHS:
         if given.get(name) and "://" not in str(given[name]):
             given[name] = _absolute(env, given[name], from_top=name not in arguments)

@@ -8,12 +8,13 @@ from typing import Any
 import SCons.Script
 
 from cook_rules.core.errors import Misconfigured
+from cook_rules.core.outputs import STORE_FOLDER, manifest_path, overlay_path
 from cook_rules.core.request import Input, Request
 from cook_rules.frontend.arguments import read_arguments
 from cook_rules.frontend.node import CookedFile, Target, declare
 from cook_rules.frontend.session import session
 from cook_rules.frontend.sources import disk_path, file_input, folder_input, is_folder
-from cook_rules.core.outputs import STORE_FOLDER, chunk_path, manifest_path, overlay_path, published_chunks
+from pakformat.chunks import chunk_path, published_chunks
 
 SUFFIXES = {"texture": ".ktx2", "mesh": ".mesh", "material": ".mat", "scene": ".scene", "shader": ".spv"}
 
@@ -56,7 +57,9 @@ def declare_pak(env: Any, node: Any, describe: Callable[[], tuple[Request, list[
 
 
 def single(kind: str) -> Callable[..., list[Any]]:
-    def builder(env: Any, target: Any = None, source: Any = None, part: str = "", **arguments: Any) -> list[Any]:
+    def builder(
+        env: Any, target: Any = None, source: Any = None, part: str = "", **arguments: Any
+    ) -> list[Any]:
         options, settings = read_arguments(env, arguments)
         given = _one(env, source, "source")
         stem = given.name if kind == "shader" else given.name.partition(".")[0]

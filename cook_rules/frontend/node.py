@@ -36,12 +36,16 @@ class Target:
     def resolve(self) -> list[Any]:
         self.request, self._generated = self._describe()
         silent = SCons.Script.GetOption("silent")
-        self._reporter = session.reporter or Reporter("" if silent else self._env.get("COOK_COMSTR", DEFAULT_LINE))
+        self._reporter = session.reporter or Reporter(
+            "" if silent else self._env.get("COOK_COMSTR", DEFAULT_LINE)
+        )
         return self._generated
 
     def is_current(self) -> bool:
         dry_run, question = SCons.Script.GetOption("no_exec"), SCons.Script.GetOption("question")
-        if (dry_run or question) and any(node.get_state() != SCons.Node.up_to_date for node in self._generated):
+        if (dry_run or question) and any(
+            node.get_state() != SCons.Node.up_to_date for node in self._generated
+        ):
             return False  # what they would be cannot be known without building them
         survey = self._survey = take_survey(self.request)
         self.outcome = None if self.request.options.trace else check_receipt(self.request, survey)

@@ -30,7 +30,9 @@ _ARGUMENTS = {
 def ship(env: Any, target: Any = None, source: Any = None, **arguments: Any) -> list[Any]:
     """`target` is the folder to stage. `source` is one pak, and the files and folders for `bin/`."""
     if not target or not source:
-        raise Misconfigured('Ship needs a folder and its sources, as in env.Ship("dist/Game", [pak, program])')
+        raise Misconfigured(
+            'Ship needs a folder and its sources, as in env.Ship("dist/Game", [pak, program])'
+        )
     folder = Path(env.arg2nodes(target, env.fs.Dir)[0].get_abspath())
     sources = env.arg2nodes(source, env.fs.Entry)
     paks = [node for node in sources if _is_pak(node)]
@@ -52,21 +54,31 @@ def ship(env: Any, target: Any = None, source: Any = None, **arguments: Any) -> 
             return BuildFailed(str(error), 1)
 
     archive = env.fs.File(str(package.archive_path))
-    nodes = env.Command(archive, sources, SCons.Action.Action(stage, lambda *_: f"ship {shown_path(str(folder))}"))
+    nodes = env.Command(
+        archive, sources, SCons.Action.Action(stage, lambda *_: f"ship {shown_path(str(folder))}")
+    )
     # Staging is a function of more than SCons can see, such as a folder that someone edited by hand.
     env.AlwaysBuild(env.Precious(env.NoCache(nodes)))
     if SCons.Script.GetOption("clean"):
-        made = (package.marker_path, package.steam_script_path, *([folder] if package.marker_path.exists() else []))
+        made = (
+            package.marker_path,
+            package.steam_script_path,
+            *([folder] if package.marker_path.exists() else []),
+        )
         env.Clean(nodes, [env.fs.Entry(os.fspath(path)) for path in made])
     return nodes
 
 
 def _is_pak(node: Any) -> bool:
-    return not hasattr(node.attributes, "cook_input") if isinstance(node, CookedFile) else node.name.endswith(".pak")
+    return (
+        not hasattr(node.attributes, "cook_input")
+        if isinstance(node, CookedFile)
+        else node.name.endswith(".pak")
+    )
 
 
 def _parse(arguments: dict[str, Any]) -> dict[str, Any]:
-    parsed = {}
+    parsed: dict[str, Any] = {}
     for name, value in arguments.items():
         if name not in _ARGUMENTS:
             raise Misconfigured(f"Ship has no argument {name}; did you mean {nearest(name, _ARGUMENTS)}?")

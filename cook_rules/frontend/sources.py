@@ -23,7 +23,9 @@ def is_folder(node: Any) -> bool:
         return False
     if isinstance(node, SCons.Node.FS.Dir) or os.path.isdir(disk_path(node)):
         return True
-    return not node.has_builder() and not os.path.exists(disk_path(node)) and not os.path.splitext(node.name)[1]
+    return (
+        not node.has_builder() and not os.path.exists(disk_path(node)) and not os.path.splitext(node.name)[1]
+    )
 
 
 def folder_input(node: Any, target: Any) -> tuple[Input, list[Any]]:

@@ -36,7 +36,9 @@ def install(env: Any) -> None:
 def command_line(env: Any, exclusive: bool = False) -> None:
     """Opts in to `platform=` and the other variables. If `exclusive`, any other variable is an error."""
     given = {name: value for name, value in SCons.Script.ARGUMENTS.items() if name in OPTIONS}
-    given |= {n: SCons.Script.ARGUMENTS[variable_of(n)] for n in OPTIONS if variable_of(n) in SCons.Script.ARGUMENTS}
+    given |= {
+        n: SCons.Script.ARGUMENTS[variable_of(n)] for n in OPTIONS if variable_of(n) in SCons.Script.ARGUMENTS
+    }
     for name in SCons.Script.ARGUMENTS if exclusive else ():
         if name not in OPTIONS and name not in map(variable_of, OPTIONS):
             raise Misconfigured(f"unknown variable {name}; did you mean {nearest(name, OPTIONS)}?")

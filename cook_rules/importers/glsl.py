@@ -11,7 +11,9 @@ from cook_rules.core.settings import Settings
 from cook_rules.core.source import Linker, Part, Source, Unhashed
 from cook_rules.core.text import decode_text
 
-_COMMENT_OR_DIRECTIVE = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)|#[ \t]*include[ \t]*(\"[^\"\n]*\"|<[^>\n]*>)", re.S)
+_COMMENT_OR_DIRECTIVE = re.compile(
+    r"//[^\n]*|/\*.*?(?:\*/|\Z)|#[ \t]*include[ \t]*(\"[^\"\n]*\"|<[^>\n]*>)", re.S
+)
 _INCLUDE = re.compile(r"#\s*include")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
 
@@ -20,7 +22,9 @@ def read(source: Source, settings: Settings) -> list[Part]:
     includes = _Includes(source, settings)
 
     def build(defines: tuple[str, ...], _: Linker) -> ShaderDraft:
-        return ShaderDraft(includes.texts, defines, Unhashed({name: path for path, name in includes.names.items()}))
+        return ShaderDraft(
+            includes.texts, defines, Unhashed({name: path for path, name in includes.names.items()})
+        )
 
     unique = UniqueNames()
     variants = [("", ()), *((unique("variant", name), defines) for name, defines in settings["variants"])]

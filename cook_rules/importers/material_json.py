@@ -86,7 +86,9 @@ def read(source: Source, settings: Settings) -> list[Part]:
 def _binding(slot: str, uuid: UUID, given: _Texture) -> TextureBinding:
     filtering, wrap = _one_of(given.filter, FILTERS, "filter"), _one_of(given.wrap, WRAPS, "wrap")
     sampler = (filtering, filtering, filtering, wrap, wrap)
-    return TextureBinding(slot, uuid, given.uv_set, *sampler, given.offset, given.scale, given.rotation, given.strength)
+    return TextureBinding(
+        slot, uuid, given.uv_set, *sampler, given.offset, given.scale, given.rotation, given.strength
+    )
 
 
 def _one_of(value: str, names: tuple[str, ...], what: str) -> str:

@@ -10,7 +10,9 @@ from pakformat.payloads.sections import Array
 def require_finite(values: Array, what: str) -> Array:
     """As 32-bit floats."""
     if not (np.abs(values) <= np.finfo(np.float32).max).all():
-        raise CookError(f"{what} holds a number that is infinite or not a number; mend the model and export it again")
+        raise CookError(
+            f"{what} holds a number that is infinite or not a number; mend the model and export it again"
+        )
     return values.astype(np.float32, copy=False)
 
 
@@ -35,7 +37,9 @@ def triangulate(corners: Array, sizes: Array) -> Array:
     turns = dot(cross(edges, edges[following]), np.repeat(normals, sizes, 0))
     for polygon in np.flatnonzero((np.minimum.reduceat(turns, starts) < 0) & (sizes > 3)):
         start, size, first = starts[polygon], sizes[polygon], firsts[polygon]
-        triangles[first : first + size - 2] = start + _clip_ears(corners[start : start + size], normals[polygon])
+        triangles[first : first + size - 2] = start + _clip_ears(
+            corners[start : start + size], normals[polygon]
+        )
     return triangles
 
 

@@ -33,7 +33,7 @@ from cook_rules.planning.file_index import FileIndex
 from cook_rules.planning.plan import Plan
 from cook_rules.planning.survey import Survey, take_survey
 from cook_rules.planning.tree import Tree
-from cook_rules.storage.store import Stored, codec_of
+from cook_rules.storage.store import Store, Stored, codec_of
 from cook_rules.storage.workspace import workspace_at
 from pakformat import PakError
 from pakformat.writer import DamagedPayload
@@ -81,8 +81,12 @@ class Cook:
         return load_state(self.request)
 
     @property
+    def store(self) -> Store:
+        return self._workspace.store
+
+    @property
     def blobs(self) -> dict[str, Stored]:
-        return self._workspace.store.blobs(self._codec)
+        return self.store.blobs(self._codec)
 
     def run(self, survey: Survey) -> Outcome:
         self._trace = Trace(self._options.trace, survey.started / 1e9)
@@ -92,9 +96,7 @@ class Cook:
     def preview(self, survey: Survey, list_assets: bool) -> bool:
         """Whether a cook would change nothing. Writes nothing."""
         with self.reporting():
-            plan = self.plan(survey)
-            self._problems = [problem for problem in plan.problems if problem.exit_code]
-            self._fail_on_errors()
+            plan = self.checked_plan(survey)
             stale = [asset for asset in plan.assets if asset.key not in self.blobs]
             history = self.state.load_history() if self._options.explain else None
             for asset in stale if list_assets else ():
@@ -119,9 +121,11 @@ class Cook:
                     return work(take_survey(self.request) if attempt or waited else survey)
                 except SourceChanged as changed:
                     self.state.files.pop(str(changed), None)
-                    problem = Problem(str(changed), "it keeps changing during the cook; cook again once it is saved")
+                    problem = Problem(
+                        str(changed), "it keeps changing during the cook; cook again once it is saved"
+                    )
                 except DamagedPayload as damaged:
-                    self._workspace.store.drop_damaged({name for name, _ in self.blobs.values()})
+                    self.store.drop_damaged({name for name, _ in self.blobs.values()})
                     problem = Problem(self.request.target, f"{damaged}; cook again without filter")
             self._problems = [problem]
             raise CookFailed(self._problems)
@@ -151,13 +155,22 @@ class Cook:
         with self._trace.stage("plan"):
             return Plan(self.request, catalog)
 
-    def fill_store(self, plan: Plan) -> None:
-        """Afterwards the store has every asset of the plan, or the cook has failed."""
+    def checked_plan(self, survey: Survey) -> Plan:
+        plan = self.plan(survey)
+        self._problems = [problem for problem in plan.problems if problem.exit_code]
+        self._fail_on_errors()
+        return plan
+
+    def warm_up(self) -> None:
+        self._pool.warm(self._pool.size)
+
+    def fill_store(self, plan: Plan, assets: list[Asset]) -> None:
+        """Afterwards the store has each of these assets of the plan, or the cook has failed."""
         self._problems = list(plan.problems)
         if not self._keep_going:
             self._fail_on_errors()
-        blobs, store = self.blobs, self._workspace.store
-        wanted = [asset for asset in plan.assets if asset.key]
+        blobs, store = self.blobs, self.store
+        wanted = [asset for asset in assets if asset.key]
         stale = [asset for asset in wanted if asset.key not in blobs]
         if other := {a.key: s for a in stale if (s := store.find_any(a.key)) and _can_recompress(a, s)}:
             with self._trace.stage("recompress"):
@@ -179,7 +192,11 @@ class Cook:
         present = [(asset, stored) for asset in wanted if (stored := blobs.get(asset.key))]
         store.mark_used({name for _, (name, _) in present})
         self._problems += [
-            Problem(plan.catalog.on_disk(asset.file.path), f"{asset.part.name}: {text}".removeprefix(": "), WARNING)
+            Problem(
+                plan.catalog.on_disk(asset.file.path),
+                f"{asset.part.name}: {text}".removeprefix(": "),
+                WARNING,
+            )
             for asset, (_, blob) in present
             if blob.warnings
             for text in blob.warnings
@@ -197,14 +214,16 @@ class Cook:
         elif files > _LARGE_PROJECT:
             self._pool.warm(1)
         try:
-            plan = self.plan(survey)
-            self.fill_store(plan)
+            plan = self.last_plan = self.plan(survey)
+            self.fill_store(plan, plan.assets)
             with self._trace.stage("pack"):
                 output = self._lay_out(plan)
-                budgets = [budget for config in plan.catalog.tree.configs.values() for budget in config.budgets]
+                budgets = [
+                    budget for config in plan.catalog.tree.configs.values() for budget in config.budgets
+                ]
                 self._problems += [*output.warnings, *check_budgets(budgets, output.images)]
                 self._fail_on_errors()
-                self.state.outputs = output.publish(self._workspace.store, self.state.outputs, self._poll)
+                self.state.outputs = output.publish(self.store, self.state.outputs, self._poll)
             earlier = self.state.load_history() if self._options.filter else History()
             self.state.history = msgspec.msgpack.encode(remember(plan.assets, earlier))
         finally:
@@ -214,8 +233,10 @@ class Cook:
         warnings = [problem for problem in dict.fromkeys(self._problems) if problem.file]
         recooked = sum(asset.key in self._cooked for asset in plan.assets)
         fetched = sum(asset.key in self._fetched for asset in plan.assets) if self._fetched else 0
-        outcome = Outcome(output.assets, output.size, output.signature, warnings, self.state.outputs, recooked, fetched)
-        # A warning without a file is about this run alone, such as a cache that was down. The next tries again.
+        outcome = Outcome(
+            output.assets, output.size, output.signature, warnings, self.state.outputs, recooked, fetched
+        )
+        # A warning without a file, such as a cache that was down, means that the next run tries again.
         if len(warnings) == len(set(self._problems)):
             with contextlib.suppress(OSError):
                 save_receipt(self.request, survey, outcome)
@@ -223,7 +244,7 @@ class Cook:
 
     def _lay_out(self, plan: Plan) -> PakSet | BareFile:
         if self.request.bare:
-            return BareFile(self.request, plan, self.blobs, self._workspace.store)
+            return BareFile(self.request, plan, self.blobs, self.store)
         return PakSet(self.request, plan, self.blobs)
 
     def _cook(self, plan: Plan, stale: list[Asset]) -> None:
@@ -234,7 +255,7 @@ class Cook:
             return
         history = self.state.load_history() if self._options.explain else None
         with self._open_cluster(stale) as cluster:
-            store, compression = self._workspace.store, self._options.compression
+            store, compression = self.store, self._options.compression
             stage = CookStage(plan.catalog, store, self._pool, cluster, compression, self._keep_going)
             for result, worker in stage.run([assets[0] for assets in sharing.values()], self._poll):
                 assets = sharing[result.key]
@@ -245,7 +266,9 @@ class Cook:
                         self._problems.append(result.problem._replace(file=file))
                     else:
                         self._cooked.add(asset.key)
-                        self._reporter.cooked(asset, result.seconds, explain(asset, history) if history else "")
+                        self._reporter.cooked(
+                            asset, result.seconds, explain(asset, history) if history else ""
+                        )
 
     @contextlib.contextmanager
     def _open_cluster(self, stale: list[Asset]) -> "Iterator[Cluster | None]":
@@ -256,7 +279,9 @@ class Cook:
 
         recipes = {asset.recipe: asset.kind for asset in stale if asset.recipe}
         needs = [(kind, recipe.settings, recipe.tools) for recipe, kind in recipes.items()]
-        with contextlib.closing(Cluster(self._options.cluster, needs, self._options.compression, self._warn)) as farm:
+        with contextlib.closing(
+            Cluster(self._options.cluster, needs, self._options.compression, self._warn)
+        ) as farm:
             yield farm
 
     def _open_cache(self) -> "SharedCache | None":
@@ -267,12 +292,15 @@ class Cook:
         location = hashlib.sha256(ascii(self._options.cache).encode()).hexdigest()
         if self.state.cache != location:
             self.state.cache, self.state.shared = location, set()
-        return SharedCache(self._options.cache, self._options.cache_readonly, self._workspace.store, self._poll)
+        return SharedCache(self._options.cache, self._options.cache_readonly, self.store, self._poll)
 
     def _push(self, cache: "SharedCache", present: list[Stored]) -> None:
         """Also sends what was cooked before this cache was named, or while it was down."""
-        if cache.push(list({blob.key: (name, blob) for name, blob in present if name not in self.state.shared}.values())):
-            self.state.shared = {name for name, _ in present}
+        if cache.push(
+            list({blob.key: (name, blob) for name, blob in present if name not in self.state.shared}.values())
+        ):
+            self.state.shared.update(name for name, _ in present)
+            self.state.shared &= self.store.segment_names
         if cache.warning:
             self._warn(cache.warning)
 
@@ -294,7 +322,9 @@ class Cook:
         if isinstance(error, OSError):
             full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
             cure = "make room on that disk" if full else "check the folder and its permissions"
-            return Problem(str(error.filename or self._workspace.root), f"cannot be written ({error.strerror}); {cure}")
+            return Problem(
+                str(error.filename or self._workspace.root), f"cannot be written ({error.strerror}); {cure}"
+            )
         return Problem("", str(error))
 
 

@@ -39,9 +39,15 @@ def explain(asset: Asset, history: History) -> str:
     for name, value in msgspec.msgpack.decode(msgspec.msgpack.encode(asset.recipe.keyed())).items():
         if (old := settings.get(name)) != value:
             reasons.append(f"the setting {name} changed from {_shown(old)} to {_shown(value)}")
-    reasons += [f"{n} changed" for n in sorted(tools | asset.recipe.tools) if tools.get(n) != asset.recipe.tools.get(n)]
+    reasons += [
+        f"{n} changed"
+        for n in sorted(tools | asset.recipe.tools)
+        if tools.get(n) != asset.recipe.tools.get(n)
+    ]
     if asset.kind != "mesh":
-        reached = (used for link in asset.links for used in (link, *(link.links if link.kind == "mesh" else ())))
+        reached = (
+            used for link in asset.links for used in (link, *(link.links if link.kind == "mesh" else ()))
+        )
         changed = {u.path: u for u in reached if history.assets.get(u.path, "")[:_SHORT] != u.key[:_SHORT]}
         reasons += [f"it uses {path}, which changed" for path in list(changed)[:3]]
     return "; ".join(reasons) or "an asset that it uses has a new UUID"

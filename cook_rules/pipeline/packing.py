@@ -7,14 +7,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cook_rules.core.errors import WARNING, Problem
+from cook_rules.core.outputs import MANIFEST_SUFFIX, manifest_path, overlay_path
 from cook_rules.core.request import Request
 from cook_rules.core.toolchain import file_stamp
 from cook_rules.planning.assets import Asset
 from cook_rules.planning.chunks import BASE, assign_chunks
 from cook_rules.planning.plan import Plan
-from cook_rules.core.outputs import MANIFEST_SUFFIX, chunk_path, manifest_path, overlay_path, published_chunks
 from cook_rules.storage.store import BlobReader, Store, Stored
 from pakformat import Pak, PakError, layout
+from pakformat.chunks import chunk_path, published_chunks
 from pakformat.compression import decompress
 from pakformat.manifest import Manifest, Record
 from pakformat.publish import Chunks, publish, require_space
@@ -94,11 +95,16 @@ class PakSet:
                 if file.name in self.images:
                     self.images[file.name].write(file, supply, poll=poll)
                 else:
-                    publish(file, [self.images[file.name.removesuffix(MANIFEST_SUFFIX)].text], needed[file.name])
+                    publish(
+                        file, [self.images[file.name.removesuffix(MANIFEST_SUFFIX)].text], needed[file.name]
+                    )
         for name in stamps.keys() - needed.keys():  # chunks that no rule names any more
             self._target.with_name(name).unlink(missing_ok=True)
         overlay_path(self._target).unlink(missing_ok=True)
-        return {name: file_stamp(self._target.with_name(name)) for name in (*names, overlay_path(self._target).name)}
+        return {
+            name: file_stamp(self._target.with_name(name))
+            for name in (*names, overlay_path(self._target).name)
+        }
 
     def _keep_other_kinds(self, request: Request, groups: dict[str, list[Record]]) -> StoredBytes:
         taken = {name for records in groups.values() for r in records for name in (r.uuid, r.path.casefold())}
@@ -120,7 +126,9 @@ class PakSet:
                     if pak.fingerprint and pak.manifest:
                         yield chunk, pak
                 except PakError:
-                    message = "it is damaged or for another platform, so nothing of it is kept; cook without filter"
+                    message = (
+                        "it is damaged or for another platform, so nothing of it is kept; cook without filter"
+                    )
                     self.warnings.append(Problem(str(path), message, WARNING))
 
 
@@ -136,7 +144,11 @@ class BareFile:
             self._payload = decompress(b"".join(reader.read(name, blob)), blob.flags, blob.decoded_size)
         self.warnings: list[Problem] = []
         self.images: dict[str, PakImage] = {}
-        self.assets, self.size, self.signature = 1, len(self._payload), hashlib.sha256(self._payload).hexdigest()
+        self.assets, self.size, self.signature = (
+            1,
+            len(self._payload),
+            hashlib.sha256(self._payload).hexdigest(),
+        )
 
     def outdated(self, stamps: Stamps) -> list[Path]:
         return [] if _holds(self._target, self._payload) else [self._target]

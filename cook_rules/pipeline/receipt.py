@@ -38,7 +38,11 @@ def private_file(request: Request, suffix: str) -> Path:
 def inputs_digest(request: Request, survey: Survey) -> str:
     options = request.options._replace(explain=False)
     commands = [command for command in (options.astcenc, options.bc7enc) if command]
-    tools = [find_shader_compiler(), *(find_program(c[0]) for c in commands), *(w for c in commands for w in c)]
+    tools = [
+        find_shader_compiler(),
+        *(find_program(c[0]) for c in commands),
+        *(w for c in commands for w in c),
+    ]
     code = [
         (name, file_stamp(os.path.join(folder, name)))
         for package in _PACKAGES
@@ -49,7 +53,14 @@ def inputs_digest(request: Request, survey: Survey) -> str:
     # Folder names give every library's version, a hundred times sooner than importlib.metadata does.
     libraries = [n for p in sys.path if os.path.isdir(p) for n in os.listdir(p) if n.endswith("-info")]
     tool_stamps = [(tool, file_stamp(tool)) for tool in tools if tool]
-    facts = (request._replace(options=options), survey.digest(), survey.problems, tool_stamps, code, libraries)
+    facts = (
+        request._replace(options=options),
+        survey.digest(),
+        survey.problems,
+        tool_stamps,
+        code,
+        libraries,
+    )
     return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
 

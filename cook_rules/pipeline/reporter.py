@@ -84,7 +84,9 @@ class Reporter:
     def failed(self, exit_code: int) -> None:
         """The errors have said it all."""
 
-    def overlay(self, path: str, changed: Iterable[tuple[str, str]], removed: Iterable[tuple[str, str]]) -> None:
+    def overlay(
+        self, path: str, changed: Iterable[tuple[str, str]], removed: Iterable[tuple[str, str]]
+    ) -> None:
         for verb, assets in (("changed", changed), ("removed", removed)):
             for uuid, name in assets:
                 self.note(f"{verb} {uuid} {name}")
@@ -134,12 +136,16 @@ class EventReporter(Reporter):
 
     def done(self, target: str, outcome: Outcome) -> None:
         counts = {"assets": outcome.assets, "recooked": outcome.recooked, "from_cache": outcome.from_cache}
-        self._emit("done", exit_code=0, **counts, warnings=len(outcome.warnings), pak=target, size=outcome.size)
+        self._emit(
+            "done", exit_code=0, **counts, warnings=len(outcome.warnings), pak=target, size=outcome.size
+        )
 
     def failed(self, exit_code: int) -> None:
         self._emit("done", exit_code=exit_code)
 
-    def overlay(self, path: str, changed: Iterable[tuple[str, str]], removed: Iterable[tuple[str, str]]) -> None:
+    def overlay(
+        self, path: str, changed: Iterable[tuple[str, str]], removed: Iterable[tuple[str, str]]
+    ) -> None:
         self._emit("overlay", pak=path, changed=[*dict(changed)], removed=[*dict(removed)])
 
     def watching(self) -> None:

@@ -18,7 +18,19 @@ _ACCEPTS = {"model": ("mesh", "scene")}
 
 
 class Asset:
-    __slots__ = ("chosen", "file", "implied", "key", "kind", "links", "part", "path", "recipe", "root", "uuid")
+    __slots__ = (
+        "chosen",
+        "file",
+        "implied",
+        "key",
+        "kind",
+        "links",
+        "part",
+        "path",
+        "recipe",
+        "root",
+        "uuid",
+    )
 
     def __init__(self, uuid: str, path: str, file: File, part: ScannedPart, chosen: "Chosen") -> None:
         self.uuid, self.path, self.file, self.part, self.chosen = uuid, path, file, part, chosen
@@ -37,7 +49,9 @@ class Asset:
 def uuid5(namespace: str, name: str) -> str:
     """As `uuid.uuid5`, in a third of the time."""
     text = hashlib.sha1(bytes.fromhex(namespace.replace("-", "")) + name.encode()).hexdigest()
-    return f"{text[:8]}-{text[8:12]}-5{text[13:16]}-{'89ab'[int(text[16], 16) & 3]}{text[17:20]}-{text[20:32]}"
+    return (
+        f"{text[:8]}-{text[8:12]}-5{text[13:16]}-{'89ab'[int(text[16], 16) & 3]}{text[17:20]}-{text[20:32]}"
+    )
 
 
 def path_uuid(path: str) -> str:
@@ -95,7 +109,11 @@ class AssetGraph:
             target = self.by_path.get(reference.target) or self.by_uuid.get(reference.target)
             try:
                 target = target or self._search(asset, reference)
-                if target and reference.kind and target.kind not in _ACCEPTS.get(reference.kind, (reference.kind,)):
+                if (
+                    target
+                    and reference.kind
+                    and target.kind not in _ACCEPTS.get(reference.kind, (reference.kind,))
+                ):
                     raise Misconfigured(
                         f"it uses {target.path} as a {reference.kind}, but that is a {target.kind}; "
                         "correct the reference"
@@ -107,7 +125,7 @@ class AssetGraph:
         asset.links = links
 
     def _search(self, asset: Asset, reference: Reference) -> Asset | None:
-        """For a reference that is not spelled exactly. None if what it names is already known to be broken."""
+        """For a reference that is not spelled exactly. None if what it names is known to be broken."""
         catalog, lookup = self.catalog, reference.lookup
         if UUID_PATTERN.fullmatch(reference.target):
             if owner := self._broken_owner(reference.target):
@@ -126,7 +144,9 @@ class AssetGraph:
         names = {part.name.casefold(): part.name for part in catalog.files[path].scan.parts}
         if (found := names.get(normalize(name).casefold())) is None:
             meant = nearest(name, names.values()) or "the whole file"
-            raise Misconfigured(f"it refers to {lookup.text}, but {path} has no such part; did you mean {meant}?")
+            raise Misconfigured(
+                f"it refers to {lookup.text}, but {path} has no such part; did you mean {meant}?"
+            )
         if warning:
             self.report(asset, Problem(catalog.on_disk(lookup.base), warning, WARNING))
         return self.by_path[f"{path}#{found}" if found else path]
@@ -143,7 +163,7 @@ class AssetGraph:
 def dependency_order(seeds: Iterable[Asset]) -> tuple[list[Asset], list[list[Asset]]]:
     """All that the seeds reach, each after its links, and any cycles. No recursion: chains can be deep."""
     order: list[Asset] = []
-    cycles = []
+    cycles: list[list[Asset]] = []
     finished: dict[Asset, bool] = {}
     for seed in seeds:
         if seed in finished:

@@ -66,7 +66,9 @@ class Catalog:
         pending = [path for path in self.sources if tree.folder_of[path] in whole or path in named]
         while pending:
             self.load(pending)
-            pending = self._named_by(pending) if len(self.files) + len(self.broken) < len(self.sources) else []
+            pending = (
+                self._named_by(pending) if len(self.files) + len(self.broken) < len(self.sources) else []
+            )
 
     def load(self, paths: list[str]) -> None:
         folded, states = self.tree.folded, self.index.states
@@ -74,7 +76,7 @@ class Catalog:
         self.index.refresh([*paths, *filter(None, sidecars)])
         jobs, waiting = [], {}
         for path, sidecar_path in zip(paths, sidecars, strict=True):
-            if self.index.problems and (unread := {path, sidecar_path} & self.index.problems.keys()):
+            if self.index.problems and (unread := {path, sidecar_path or path} & self.index.problems.keys()):
                 self._fail(path, *(self.index.problems[name] for name in sorted(unread)))
                 continue
             try:
@@ -111,7 +113,9 @@ class Catalog:
         return self.reference_to(found.path)
 
     def reference_to(self, path: str) -> FileRef:
-        return FileRef(path, self.tree.disk_path(path), self.index.states[path].sha256, self.tree.stamps[path][0])
+        return FileRef(
+            path, self.tree.disk_path(path), self.index.states[path].sha256, self.tree.stamps[path][0]
+        )
 
     def on_disk(self, path: str) -> str:
         return self.tree.disk_path(path) if path in self.tree.stamps else path

@@ -1,8 +1,9 @@
 """`cook.toml`: rules, budgets, and which files count."""
 
+import contextlib
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,22 +65,26 @@ def load_config(file: str, platform: str, known: Mapping[str, Setting], problems
         problems.append(problem_from(Misconfigured(str(error), line=error.line), file))
         return Config()
     rules, budgets = [], []
-    for name, tables in (("rule", parsed.rule), ("budget", parsed.budget)):
-        for number, table in enumerate(tables, 1):
-            try:
-                if isinstance(table, _Budget):
-                    compile_globs(_listed(table.match))
-                    budget = Budget(file, values.size(table.max), _listed(table.match))
-                    budgets += [budget] if _applies(table.platform, platform) else []
-                else:
-                    settings = dict(table)
-                    applies = _applies(settings.pop("platform", ""), platform)
-                    rule = Rule(_rule_matcher(settings.pop("match", None)), parse_settings(settings, known))
-                    rules += [rule] if applies else []
-            except (Misconfigured, ValueError) as error:
-                cause = f"a value must be {error}" if isinstance(error, ValueError) else error
-                problems.append(problem_from(Misconfigured(f"[[{name}]] {number}: {cause}"), file))
+    for number, table in enumerate(parsed.rule, 1):
+        with _reported(f"[[rule]] {number}", file, problems):
+            applies = _applies(table.pop("platform", ""), platform)
+            rule = Rule(_rule_matcher(table.pop("match", None)), parse_settings(table, known))
+            rules += [rule] if applies else []
+    for number, given in enumerate(parsed.budget, 1):
+        with _reported(f"[[budget]] {number}", file, problems):
+            compile_globs(_listed(given.match))
+            budget = Budget(file, values.size(given.max), _listed(given.match))
+            budgets += [budget] if _applies(given.platform, platform) else []
     return Config(tuple(rules), tuple(budgets), *lists)
+
+
+@contextlib.contextmanager
+def _reported(table: str, file: str, problems: list[Problem]) -> Iterator[None]:
+    try:
+        yield
+    except (Misconfigured, ValueError) as error:
+        cause = f"a value must be {error}" if isinstance(error, ValueError) else error
+        problems.append(problem_from(Misconfigured(f"{table}: {cause}"), file))
 
 
 def _parse_toml(file: str) -> dict[str, Any]:
@@ -89,7 +94,9 @@ def _parse_toml(file: str) -> dict[str, Any]:
         raise CookError(f"it cannot be read ({error.strerror}); check its permissions") from None
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
-        raise CookError(f"it is not valid TOML: {error}; correct it", line=int(line[1]) if line else 0) from None
+        raise CookError(
+            f"it is not valid TOML: {error}; correct it", line=int(line[1]) if line else 0
+        ) from None
 
 
 def _listed(patterns: Patterns) -> list[str]:

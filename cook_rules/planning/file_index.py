@@ -10,7 +10,7 @@ import msgspec
 from cook_rules.core.errors import CookError, Problem, problem_from
 from cook_rules.core.scan import Scan
 from cook_rules.planning.sidecar import SUFFIX, Sidecar, parse_sidecar
-from cook_rules.planning.survey import Stamp, Survey
+from cook_rules.planning.survey import Stamp, Survey, restamp
 from cook_rules.planning.tree import Tree
 from pakformat.layout import MAX_ENTRY_SIZE
 
@@ -44,7 +44,9 @@ class FileIndex:
             changed = [p for p in paths if (state := states.get(p)) is None or state.stamp != stamps[p]]
             changed = [path for path in changed if path not in self._hashed]
             self._hashed.update(changed)
-            large = sorted((p for p in changed if stamps[p][0] > _BLOCK), key=stamps.__getitem__, reverse=True)
+            large = sorted(
+                (p for p in changed if stamps[p][0] > _BLOCK), key=stamps.__getitem__, reverse=True
+            )
             # Threads pay only for large files: on small ones they would fight for the interpreter.
             with ThreadPoolExecutor(self._threads) as pool:
                 hashing = pool.map(self._hash, large)
@@ -52,6 +54,14 @@ class FileIndex:
                     if stamps[path][0] <= _BLOCK:
                         self._hash(path)
                 list(hashing)
+
+    def look_again(self, paths: list[str], survey: Survey) -> None:
+        """For files that are known to have been saved since the tree was listed."""
+        self._survey = survey
+        self._hashed.difference_update(paths)
+        for path in paths:
+            restamp(self._tree.stamps, path, self._tree.disk_path(path))
+            self.states[path].stamp = None
 
     def _hash(self, path: str) -> None:
         self._poll()

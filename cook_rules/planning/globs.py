@@ -18,7 +18,9 @@ def _translate(pattern: str) -> str:
     import pathspec
 
     text = normalize(pattern.strip())
-    text = "\\" + text if text.startswith(("#", "!")) else text.removeprefix(".") if text[:2] == "./" else text
+    text = (
+        "\\" + text if text.startswith(("#", "!")) else text.removeprefix(".") if text[:2] == "./" else text
+    )
     try:
         expression = pathspec.GitIgnoreSpec.from_lines([text]).patterns[0].regex
     except (ValueError, IndexError, re.error):

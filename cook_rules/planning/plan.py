@@ -57,7 +57,9 @@ class Plan:
 
     def _check_format(self, asset: Asset, name: str, platform: str) -> None:
         if (suited := _PLATFORM_OF_FAMILY.get(name[:2], platform)) != platform:
-            message = f'few {platform} GPUs can sample {name}; set that format for platform = "{suited}" alone'
+            message = (
+                f'few {platform} GPUs can sample {name}; set that format for platform = "{suited}" alone'
+            )
             self.problems.append(Problem(self.catalog.on_disk(asset.file.path), message, WARNING))
 
     def _collect_problems(self, graph: AssetGraph, broken: set[str]) -> None:
@@ -77,7 +79,9 @@ class Plan:
             # A filter can hide the failure of something that a wanted asset needs.
             for asset in self.assets:
                 if not asset.key:
-                    message = f"{asset.path} needs an asset that cannot be cooked; cook without filter to see why"
+                    message = (
+                        f"{asset.path} needs an asset that cannot be cooked; cook without filter to see why"
+                    )
                     self.problems.append(Problem(catalog.on_disk(asset.file.path), message, FAILED))
 
 

@@ -2,12 +2,18 @@
 
 from cook_rules.core.errors import MISCONFIGURED, WARNING, Problem
 from cook_rules.core.request import Input, Request
+from cook_rules.importers.registry import PLAIN
 from cook_rules.planning.assets import Asset, AssetGraph
+from cook_rules.planning.catalog import File
 from cook_rules.planning.globs import compile_globs
 from cook_rules.planning.tree import asset_path
 
 _UNUSED_MTL = "no model uses it, so it is not packed; name it in an OBJ's mtllib line or delete it"
-_NEVER_ALONE = (".mtl", ".glsl")
+
+
+def is_never_alone(file: File) -> bool:
+    """A material library or a shader include is no asset, even if nothing uses it."""
+    return file.importer is PLAIN and file.path.lower().endswith((".mtl", ".glsl"))
 
 
 class Selection:
@@ -39,13 +45,15 @@ class Selection:
                 asset.root = "always"
             elif roots or file.path in consumed:
                 continue
-            elif asset.kind == "file" and file.path.lower().endswith(_NEVER_ALONE) and not file.importer.game_type:
+            elif is_never_alone(file):
                 if file.path.lower().endswith(".mtl") and not self._catalog.broken:
                     self.problems.append(Problem(tree.disk_path(file.path), _UNUSED_MTL, WARNING))
                 continue
             self.seeds.append(asset)
         for path in self._catalog.broken:
-            if folder_of[path] in folders and (is_root(path) or is_kept(path) or not (roots or path in consumed)):
+            if folder_of[path] in folders and (
+                is_root(path) or is_kept(path) or not (roots or path in consumed)
+            ):
                 self.broken.add(path)
         self.problems += tree.orphan_sidecars
         for pattern in roots:
@@ -53,7 +61,9 @@ class Selection:
                 message = f"the root {pattern!r} matches no asset; correct it or remove it"
                 self.problems.append(Problem(min(folders), message, MISCONFIGURED))
         if not (self.seeds or self.broken or tree.problems or roots):
-            self.problems.append(Problem(min(folders), "it holds no assets; check that it is the right folder", WARNING))
+            self.problems.append(
+                Problem(min(folders), "it holds no assets; check that it is the right folder", WARNING)
+            )
 
     def _select_file(self, given: Input) -> None:
         path = asset_path(given.file)

@@ -24,7 +24,9 @@ class Recipe:
 
     def __init__(self, scope: str, settings: dict[str, Any], tools: dict[str, str]) -> None:
         self.settings, self.tools = settings, tools
-        self.digest = hashlib.sha256(json.dumps([scope, self.keyed(), tools], sort_keys=True).encode()).hexdigest()
+        self.digest = hashlib.sha256(
+            json.dumps([scope, self.keyed(), tools], sort_keys=True).encode()
+        ).hexdigest()
 
     def keyed(self) -> dict[str, Any]:
         """A tool's path stays out of the key: its identity is in `tools`."""
@@ -51,7 +53,9 @@ class SettingsResolver:
         """A rule that matches a model's file holds for all of its parts."""
         folder = self._tree.folder_of[file]
         rules = self._tree.configs[folder].rules
-        matched = [n for n, (match, _) in enumerate(rules) if match(file) or (path is not file and match(path))]
+        matched = [
+            n for n, (match, _) in enumerate(rules) if match(file) or (path is not file and match(path))
+        ]
         overrides = self.overrides.get(file, ())
         combination = (folder, sidecar, overrides, *matched)
         if (known := self._chosen.get(combination)) is None:
@@ -84,7 +88,9 @@ class SettingsResolver:
         settings = self._scoped(game_type.name if game_type else kind, {"quality": options.quality} | given)
         if kind == "texture":
             settings["platform"] = options.platform
-            family = (settings["format"] or {"pc": "bc7", "mobile": "astc"}[options.platform]).partition("_")[0]
+            family = (settings["format"] or {"pc": "bc7", "mobile": "astc"}[options.platform]).partition("_")[
+                0
+            ]
             for name, command in (("astcenc", options.astcenc), ("bc7enc", options.bc7enc)):
                 if command and name == family + "enc":
                     settings[name] = command

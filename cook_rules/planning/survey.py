@@ -85,7 +85,9 @@ def _walk(given: Input, subfolder: str, request: Request, survey: Survey) -> Non
             names, subfolders = _list(folder, prefix, files)
         except OSError as error:
             if prefix or not given.generated:
-                message = f"the asset folder cannot be read ({error.strerror}); check its path and permissions"
+                message = (
+                    f"the asset folder cannot be read ({error.strerror}); check its path and permissions"
+                )
                 survey.problems.append(Problem(os.path.normpath(folder), message, MISCONFIGURED))
             continue
         if STORE_FOLDER in subfolders:  # an output folder: its paks are not assets
@@ -93,7 +95,9 @@ def _walk(given: Input, subfolder: str, request: Request, survey: Survey) -> Non
                 if name.removesuffix(MANIFEST_SUFFIX).endswith((".pak", target)):
                     files.pop(prefix + name, None)
         inside = ancestors | {real}
-        pending += [(f"{prefix}{name}/", inside) for name in subfolders if name[0] != "." and name != "__MACOSX"]
+        pending += [
+            (f"{prefix}{name}/", inside) for name in subfolders if name[0] != "." and name != "__MACOSX"
+        ]
 
 
 def _list(folder: str, prefix: str, files: dict[str, Stamp]) -> tuple[list[str], list[str]]:

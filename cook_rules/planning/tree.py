@@ -53,9 +53,13 @@ class Tree:
         if path in self.stamps:
             return Resolved(path)
         if path and (found := self.folded.get(path.casefold())):
-            return Resolved(found, f"it refers to {lookup.text}, which is {found} on disk; correct the letter case")
+            return Resolved(
+                found, f"it refers to {lookup.text}, which is {found} on disk; correct the letter case"
+            )
         if lookup.exported and not is_url(lookup.text) and (found := self._nearby(lookup)):
-            return Resolved(found, f"it refers to {lookup.text}, so {found} is used; export with relative paths")
+            return Resolved(
+                found, f"it refers to {lookup.text}, so {found} is used; export with relative paths"
+            )
         if path is None:
             raise Misconfigured(
                 f"it refers to {lookup.text}, which is outside the asset folder; "
@@ -66,7 +70,9 @@ class Tree:
     def not_found(self, lookup: Lookup) -> Misconfigured:
         path = locate(lookup.base, lookup.text) or lookup.text
         if path.casefold() in self.left_out:
-            return Misconfigured(f"it refers to {path}, which is left out; see include and exclude in cook.toml")
+            return Misconfigured(
+                f"it refers to {path}, which is left out; see include and exclude in cook.toml"
+            )
         named = path if path == lookup.text else f"{lookup.text} ({path})"
         return Misconfigured(f"it refers to {named}, which does not exist; add it or correct the reference")
 
@@ -77,7 +83,9 @@ class Tree:
             (folded[: -len(SUFFIX)], path) for folded, path in self.folded.items() if folded.endswith(SUFFIX)
         )
         return [
-            Problem(self.disk_path(path), "its asset is gone; delete the sidecar or restore the asset", WARNING)
+            Problem(
+                self.disk_path(path), "its asset is gone; delete the sidecar or restore the asset", WARNING
+            )
             for owner, path in owners
             if owner not in self.folded
             and owner not in self.left_out
@@ -95,7 +103,9 @@ class Tree:
         inputs = [given for given in self._request.inputs if given.folder == folder]
         generated = {path: disk for given in inputs for path, disk in given.generated}
         named = {given.file for given in inputs}
-        config_names = [name for name in listing if len(name) == len(CONFIG_NAME) and name.lower() == CONFIG_NAME]
+        config_names = [
+            name for name in listing if len(name) == len(CONFIG_NAME) and name.lower() == CONFIG_NAME
+        ]
         config = self.configs[folder] = self._load_config(folder, config_names, generated)
         exclude = (*config.exclude, *self._request.options.exclude)
         excluded, included = compile_globs(exclude), compile_globs(config.include)

@@ -15,7 +15,9 @@ _UNIX = 3
 
 
 def write_archive(folder: Path, root: str, target: Path) -> None:
-    members = {f"{root}/{path.relative_to(folder).as_posix()}": path for path in folder.rglob("*") if path.is_file()}
+    members = {
+        f"{root}/{path.relative_to(folder).as_posix()}": path for path in folder.rglob("*") if path.is_file()
+    }
     temporary = temporary_beside(target)
     try:
         (_write_zip if target.suffix == ".zip" else _write_tar)(temporary, sorted(members.items()))

@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 
 from cook_rules.core.errors import CookError, Misconfigured
-from cook_rules.core.outputs import chunk_path
 from cook_rules.shipping.archive import write_archive
 from cook_rules.shipping.package import Package
 from cook_rules.shipping.steam import upload, write_build_script
 from pakformat import Pak
+from pakformat.chunks import chunk_path
 from pakformat.loose import LISTING, Listing, extract
 from pakformat.names import printable
 from pakformat.publish import temporary_beside
@@ -37,7 +37,9 @@ _NEVER_NAMES = (
 def make_package(package: Package, programs: list[Path], say: Callable[[str], None]) -> None:
     folder = package.folder
     if folder.exists() and any(folder.iterdir()) and not package.marker_path.exists():
-        raise Misconfigured("it holds files that Ship did not put there; name another folder", file=str(folder))
+        raise Misconfigured(
+            "it holds files that Ship did not put there; name another folder", file=str(folder)
+        )
     staging = temporary_beside(folder)
     try:
         (staging / "bin").mkdir(parents=True)
@@ -66,7 +68,9 @@ def _stage_assets(package: Package, staging: Path) -> None:
         path = chunk_path(package.pak, chunk)
         with Pak(path) as pak:
             if pak.partial or pak.base:
-                raise CookError("it is a partial pak, which must not ship; cook without filter", file=str(path))
+                raise CookError(
+                    "it is a partial pak, which must not ship; cook without filter", file=str(path)
+                )
             if faults := find_damage(pak):
                 raise CookError(f"it is damaged ({faults[0]}); cook again", file=str(path))
             if package.start_scene in pak and pak.entry(package.start_scene).kind == "scene":
@@ -83,9 +87,13 @@ def _stage_assets(package: Package, staging: Path) -> None:
     if package.loose:
         (staging / LISTING).write_bytes(msgspec.json.encode(listing))
     main, *others = names
-    places = [("loose", "assets")] if package.loose else [("pak", main), *(("chunk", name) for name in others)]
+    places = (
+        [("loose", "assets")] if package.loose else [("pak", main), *(("chunk", name) for name in others)]
+    )
     lines = [*places, ("start_scene", start_scene), ("platform", listing.platform), ("stamp", listing.stamp)]
-    (staging / "game.cfg").write_bytes("".join(f"{key}={printable(value)}\n" for key, value in lines).encode())
+    (staging / "game.cfg").write_bytes(
+        "".join(f"{key}={printable(value)}\n" for key, value in lines).encode()
+    )
 
 
 def _stage_programs(programs: list[Path], folder: Path, say: Callable[[str], None]) -> None:
@@ -108,7 +116,9 @@ def _files(program: Path) -> Iterator[tuple[Path, Path]]:
         yield program, Path(program.name, "*")
     else:
         for parent, _, names in os.walk(program):
-            yield from ((Path(parent, name), Path(parent, name).relative_to(program)) for name in sorted(names))
+            yield from (
+                (Path(parent, name), Path(parent, name).relative_to(program)) for name in sorted(names)
+            )
 
 
 def _never_ships(name: Path) -> bool:

@@ -31,10 +31,14 @@ _SCRIPT = """"AppBuild"
 def write_build_script(package: Package) -> None:
     name = package.folder.name
     if '"' in name or "\\" in name:
-        raise Misconfigured("a Steam script cannot hold this name; drop its quotes and backslashes", file=name)
+        raise Misconfigured(
+            "a Steam script cannot hold this name; drop its quotes and backslashes", file=name
+        )
     # Steam gives an app's first depot the next ID.
     depot = package.steam_depot or package.steam_app + 1
-    package.steam_script_path.write_bytes(_SCRIPT.format(app=package.steam_app, depot=depot, name=name).encode())
+    package.steam_script_path.write_bytes(
+        _SCRIPT.format(app=package.steam_app, depot=depot, name=name).encode()
+    )
 
 
 def upload(package: Package) -> None:
@@ -45,4 +49,6 @@ def upload(package: Package) -> None:
     script = str(package.steam_script_path)
     command = [steamcmd, "+login", package.steam_user, "+run_app_build", script, "+quit"]
     if code := subprocess.run(command, stdin=subprocess.DEVNULL).returncode:
-        raise CookError(f"steamcmd exited with {code}; see its output above, and log in by hand once", file=script)
+        raise CookError(
+            f"steamcmd exited with {code}; see its output above, and log in by hand once", file=script
+        )

@@ -55,7 +55,13 @@ class SegmentWriter:
             self._temporary.unlink(missing_ok=True)
 
     def add(
-        self, key: str, codec: str, chunks: Iterable[bytes], flags: int, decoded_size: int, warnings: Iterable[str]
+        self,
+        key: str,
+        codec: str,
+        chunks: Iterable[bytes],
+        flags: int,
+        decoded_size: int,
+        warnings: Iterable[str],
     ) -> Blob:
         offset, digest, crc = self._file.tell(), hashlib.sha256(), 0
         for chunk in chunks:
@@ -63,7 +69,9 @@ class SegmentWriter:
             crc = crc32(chunk, crc)
             self._file.write(chunk)
         size = self._file.tell() - offset
-        self._blobs.append(Blob(key, codec, offset, size, flags, decoded_size, crc, digest.hexdigest(), (*warnings,)))
+        self._blobs.append(
+            Blob(key, codec, offset, size, flags, decoded_size, crc, digest.hexdigest(), (*warnings,))
+        )
         return self._blobs[-1]
 
     def discard_last(self) -> None:

@@ -39,7 +39,9 @@ class Store:
     def refresh(self, indexed: Iterable[Segment] = ()) -> None:
         """Brings the index into line with the folder, which other cooks may have changed."""
         known = self._segments | {segment.name: segment for segment in indexed}
-        names = sorted(n for n in os.listdir(self.folder) if n.endswith(SUFFIX)) if self.folder.is_dir() else []
+        names = (
+            sorted(n for n in os.listdir(self.folder) if n.endswith(SUFFIX)) if self.folder.is_dir() else []
+        )
         self._dirty |= known.keys() != set(names)
         if self._segments.keys() - names:
             self._segments, self._by_codec = {}, {}
@@ -49,6 +51,10 @@ class Store:
                     self._register(segment)
                 else:
                     self._unreadable.append(name)
+
+    @property
+    def segment_names(self) -> set[str]:
+        return set(self._segments)
 
     def blobs(self, codec: str) -> dict[str, Stored]:
         """A live view, by key."""
@@ -101,7 +107,9 @@ class Store:
 
     def trim_and_save(self, cap: int) -> None:
         """Drops what was used longest ago. What this cook used stays, even above the cap."""
-        sizes = {n: s.blobs[-1].offset + s.blobs[-1].size + 200 * len(s.blobs) for n, s in self._segments.items()}
+        sizes = {
+            n: s.blobs[-1].offset + s.blobs[-1].size + 200 * len(s.blobs) for n, s in self._segments.items()
+        }
         excess = sum(sizes.values()) - cap
         doomed = [name for name in self._unreadable if name not in self._segments]
         if excess > 0:

@@ -146,7 +146,9 @@ def load_mesh(payload: bytes) -> Mesh:
         except (ValueError, RuntimeError):
             raise DamagedPak("the payload is damaged: a meshopt stream does not decode") from None
         require(all(lod.indices.max(initial=0) < count for lod in lods), "an index is out of range")
-        mesh.primitives.append(Primitive(topology, row[1], attributes, lods, row[10:16], source.text(*row[8:10])))
+        mesh.primitives.append(
+            Primitive(topology, row[1], attributes, lods, row[10:16], source.text(*row[8:10]))
+        )
     return mesh
 
 

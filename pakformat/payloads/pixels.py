@@ -31,7 +31,9 @@ def decode_pixels(blocks: bytes | memoryview, name: str, width: int, height: int
         return np.asarray((image.convert("RGB") if name == "bc1_rgb" else image).convert("RGBA"))
     if name.startswith("astc"):
         known = FORMATS[name]
-        bgra = texture2ddecoder.decode_astc(bytes(blocks), width, height, known.block_width, known.block_height)
+        bgra = texture2ddecoder.decode_astc(
+            bytes(blocks), width, height, known.block_width, known.block_height
+        )
     else:
         decode = texture2ddecoder.decode_etc2a8 if name == "etc2" else texture2ddecoder.decode_etc2
         bgra = decode(bytes(blocks), width, height)

@@ -119,12 +119,20 @@ def encode_scene(scene: Scene) -> bytes:
     out.add(_INFO, [(*labels(scene), *uuids(scene.animations), uuid_bytes(scene.environment))])
     for e in scene.entities:
         placement = (e.parent, e.node, *e.translation, *e.rotation, *e.scale)
-        links = (*map(uuid_bytes, (e.uuid, e.mesh, e.scene, e.material)), e.primitive, e.skin, e.camera, e.light)
+        links = (
+            *map(uuid_bytes, (e.uuid, e.mesh, e.scene, e.material)),
+            e.primitive,
+            e.skin,
+            e.camera,
+            e.light,
+        )
         instances = (0, 0) if e.instances is None else out.floats(_INSTANCES, e.instances)
         ranges = (*uuids(e.materials), *out.add(_FLOATS, zip(e.weights)), *instances)
         out.add(_ENTITIES, [(*labels(e), *placement, *links, *ranges)])
     for skin in scene.skins:
-        joints = [(joint, *bind) for joint, bind in zip(skin.joints, skin.inverse_binds.tolist(), strict=True)]
+        joints = [
+            (joint, *bind) for joint, bind in zip(skin.joints, skin.inverse_binds.tolist(), strict=True)
+        ]
         out.add(_SKINS, [(*labels(skin), *out.add(_JOINTS, joints), skin.skeleton)])
     for c in scene.cameras:
         out.add(_CAMERAS, [(*labels(c), PROJECTIONS.index(c.projection), c.x, c.y, c.near, c.far)])

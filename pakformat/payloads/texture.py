@@ -90,7 +90,9 @@ def _descriptor(texture: Texture) -> bytes:
     model, samples = _DESCRIPTORS.get(known.name, _ASTC_DESCRIPTOR)
     size = 24 + 16 * len(samples)
     block = (known.block_width - 1, known.block_height - 1, known.block_size)
-    out = pack("<IIHH4BBB2xB7x", size + 4, 0, 2, size, model, 1, 1 + texture.srgb, texture.premultiplied, *block)
+    out = pack(
+        "<IIHH4BBB2xB7x", size + 4, 0, 2, size, model, 1, 1 + texture.srgb, texture.premultiplied, *block
+    )
     for first, bits, channel, lower, upper in samples:
         qualifier = _LINEAR if texture.srgb and channel == _ALPHA else 0
         out += pack("<HBB4xII", first, bits - 1, channel | qualifier, lower, upper)
@@ -103,7 +105,9 @@ def load_texture(payload: bytes) -> Texture:
     vk_format, _, width, height, depth, layers, faces, count, scheme = fields[1:10]
     descriptor, descriptor_size, pairs, pairs_size = fields[10:14]
     require(vk_format in BY_VK_FORMAT and not depth and not scheme, "its format is not one that is cooked")
-    require(width and height and faces in (1, 6) and 0 < count <= max(width, height).bit_length(), "bad shape")
+    require(
+        width and height and faces in (1, 6) and 0 < count <= max(width, height).bit_length(), "bad shape"
+    )
     ends = (HEADER.size + LEVEL.size * count, descriptor + descriptor_size, pairs + pairs_size)
     require(max(ends) <= len(payload) and descriptor_size >= 28, "it is cut short")
     known = BY_VK_FORMAT[vk_format]

@@ -31,13 +31,17 @@ def _complete(draft: PrimitiveDraft, settings: Settings) -> Geometry:
         wanted = draft.normal_map_uv is not None if settings["tangents"] is None else settings["tangents"]
         uvs = geometry.streams.get((f"uv{draft.normal_map_uv or 0}", -1))
         if settings["tangents"] is False:
-            geometry.streams = {name: values for name, values in geometry.streams.items() if name[0] != "tangent"}
+            geometry.streams = {
+                name: values for name, values in geometry.streams.items() if name[0] != "tangent"
+            }
         elif wanted and uvs is not None and ("tangent", -1) not in geometry.streams:
-            tangents = corner_tangents(geometry.positions, geometry.streams["normal", -1], uvs, geometry.indices)
-            geometry.set_by_corner("tangent", tangents)
+            made = corner_tangents(geometry.positions, geometry.streams["normal", -1], uvs, geometry.indices)
+            geometry.set_by_corner("tangent", made)
     if (tangents := geometry.streams.get(("tangent", -1))) is not None:
         handedness = np.where(tangents[:, 3] < 0, -1, 1)
-        geometry.streams["tangent", -1] = np.column_stack([_unit(tangents[:, :3]), handedness]).astype(np.float32)
+        geometry.streams["tangent", -1] = np.column_stack([_unit(tangents[:, :3]), handedness]).astype(
+            np.float32
+        )
     if (normals := geometry.streams.get(("normal", -1))) is not None:
         geometry.streams["normal", -1] = _unit(normals)
     return geometry
@@ -61,12 +65,16 @@ def _unit(vectors: Array) -> Array:
     """Leaves alone the bits of vectors that are unit length already."""
     wide = vectors.astype(np.float64)
     off = np.abs(dot(wide, wide) - 1) > 1e-4
-    return np.where(off[:, None], normalized(wide, (0, 0, 1)), wide).astype(np.float32) if off.any() else vectors
+    return (
+        np.where(off[:, None], normalized(wide, (0, 0, 1)), wide).astype(np.float32) if off.any() else vectors
+    )
 
 
 def _position_grid(geometries: list[Geometry]) -> Grid:
     """One grid for the whole mesh, so that no crack opens between its primitives."""
-    used = np.concatenate([geometry.positions[geometry.indices] for geometry in geometries]).astype(np.float64)
+    used = np.concatenate([geometry.positions[geometry.indices] for geometry in geometries]).astype(
+        np.float64
+    )
     return used.min(0), float(np.ptp(used, axis=0).max()) or 1.0
 
 
@@ -83,7 +91,9 @@ def _pack(draft: PrimitiveDraft, geometry: Geometry, grid: Grid | None, settings
     positions = attributes[0].values()
     levels = [(packed.indices, 0.0)]
     if draft.topology == "triangles" and settings["lods"]:
-        levels += [(_cache_order(i), error) for i, error in simplify(positions, packed.indices, settings["lods"])]
+        levels += [
+            (_cache_order(i), error) for i, error in simplify(positions, packed.indices, settings["lods"])
+        ]
     index_type = "<u2" if len(positions) <= _MAX_16_BIT_VERTICES else "<u4"
     lods = [Lod(indices.astype(index_type), error) for indices, error in levels]
     bounds = (*positions.min(0).tolist(), *positions.max(0).tolist())

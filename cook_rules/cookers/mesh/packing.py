@@ -7,7 +7,9 @@ from pakformat.payloads.sections import Array
 
 Grid = tuple[Array, float]  # the corner and the side of the cube in which positions are quantised
 
-_FORMATS = {(np.dtype(dtype), width, normalised): code for code, (dtype, width, normalised) in VERTEX_FORMATS.items()}
+_FORMATS = {
+    (np.dtype(dtype), width, normalised): code for code, (dtype, width, normalised) in VERTEX_FORMATS.items()
+}
 # Fewer bits than the 16 that are stored, as the codec gains by each one.
 _POSITION_STEPS = 2**14 - 1
 _UV_STEPS = 2**12 - 1
@@ -17,7 +19,9 @@ def pack_attribute(semantic: str, target: int, values: Array, grid: Grid | None)
     if semantic == "joints":
         return _attribute(semantic, values.astype(np.uint8 if values.max() < 256 else np.uint16), False)
     if grid is None or target >= 0:
-        return Attribute(semantic, _FORMATS[np.dtype("<f4"), values.shape[1], False], values.astype("<f4"), target)
+        return Attribute(
+            semantic, _FORMATS[np.dtype("<f4"), values.shape[1], False], values.astype("<f4"), target
+        )
     if semantic == "position":
         return _ranged(semantic, values, grid[0], np.full(3, grid[1] / _POSITION_STEPS))
     if semantic.startswith("uv"):
@@ -39,7 +43,9 @@ def _attribute(semantic: str, data: Array, normalised: bool) -> Attribute:
 
 
 def _ranged(semantic: str, values: Array, low: Array, step: Array) -> Attribute:
-    attribute = _attribute(semantic, _widened(np.rint((values - low.astype(np.float64)) / step)).astype("<u2"), True)
+    attribute = _attribute(
+        semantic, _widened(np.rint((values - low.astype(np.float64)) / step)).astype("<u2"), True
+    )
     attribute.offset, attribute.scale = (*low.tolist(), 0)[:3], (*(step * 65535).tolist(), 1)[:3]
     return attribute
 

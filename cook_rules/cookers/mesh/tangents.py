@@ -26,7 +26,11 @@ def corner_tangents(positions: Array, normals: Array, uvs: Array, indices: Array
     vertex = distinct_rows(positions, normals, uvs)[1][indices]
     # A triangle with no UV area has no handedness, and takes that of its neighbours.
     has_area = np.repeat(area != 0, 3)
-    mirrored |= ~has_area & (np.bincount(vertex, has_area & ~mirrored) == 0)[vertex] & (np.bincount(vertex, mirrored) > 0)[vertex]
+    mirrored |= (
+        ~has_area
+        & (np.bincount(vertex, has_area & ~mirrored) == 0)[vertex]
+        & (np.bincount(vertex, mirrored) > 0)[vertex]
+    )
     normal = normal.reshape(-1, 3)
     any_tangent = normalized(cross(normal, np.eye(3)[np.abs(normal).argmin(1)]), (1, 0, 0))
     summed = sum_by(2 * vertex + mirrored, weighted)

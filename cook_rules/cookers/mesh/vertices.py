@@ -37,7 +37,9 @@ def distinct_rows(*arrays: Array) -> tuple[Array, Array]:
     # Adding zero turns -0.0 into 0.0, so that equal numbers are equal bytes.
     columns = [np.ascontiguousarray(a + a.dtype.type(0)).view(np.uint8).reshape(len(a), -1) for a in arrays]
     rows = np.concatenate(columns, axis=1)
-    _, first, which = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    _, first, which = np.unique(
+        rows.view(f"V{rows.shape[1]}").ravel(), return_index=True, return_inverse=True
+    )
     return first, which
 
 

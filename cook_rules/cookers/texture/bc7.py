@@ -62,7 +62,9 @@ def encode_bc7(blocks: Array, uses: Array, quality: str, opaque: bool, bands: Ba
     best.improve(np.flatnonzero(~solid), "alpha_ultrafast", False)
     # Opaque mode 6 has only odd endpoints: it cannot even hold black. These modes mend flat areas.
     retry = solid & (best.errors > 0)
-    best.improve(np.flatnonzero(retry & _is_flat(blocks) if quality == "fast" else retry), "modes 4 and 5", True)
+    best.improve(
+        np.flatnonzero(retry & _is_flat(blocks) if quality == "fast" else retry), "modes 4 and 5", True
+    )
     searched = np.zeros(len(blocks), bool)
     for rung in _RUNGS[quality]:
         poor = ~searched & (best.errors > rung)

@@ -14,7 +14,9 @@ BlockEncoder = Callable[[Array, Array], Array]
 
 _TEXELS_AT_ONCE = 1 << 23  # bounds the memory that a very large texture needs
 _FEW_BLOCKS = 64
-_HASH_FACTORS = (np.arange(1, 145, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)) ** np.uint64(3) | np.uint64(1)
+_HASH_FACTORS = (np.arange(1, 145, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)) ** np.uint64(
+    3
+) | np.uint64(1)
 
 
 def encode_levels(levels: list[Array], known: Format, encode: BlockEncoder, bands: Bands) -> list[bytes]:
@@ -36,7 +38,9 @@ def encode_levels(levels: list[Array], known: Format, encode: BlockEncoder, band
         level = levels.pop(0)
         step = max(_TEXELS_AT_ONCE // level.shape[1] // known.block_height, 1) * known.block_height
         for start in range(0, len(level), step):
-            queued.append((number, _to_blocks(level[start : start + step], known.block_width, known.block_height)))
+            queued.append(
+                (number, _to_blocks(level[start : start + step], known.block_width, known.block_height))
+            )
             if sum(blocks[..., 0].size for _, blocks in queued) >= _TEXELS_AT_ONCE * 0.9:
                 flush()
     if queued:

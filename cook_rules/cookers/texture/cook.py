@@ -18,21 +18,34 @@ from pakformat.payloads.formats import FORMATS, HDR_FORMATS
 from pakformat.payloads.sections import Array
 from pakformat.payloads.texture import ALPHA_CLASSES, Texture, encode_texture
 
-_DEFAULTS = {("pc", False): "bc7", ("pc", True): "bc6h", ("mobile", False): "astc_4x4", ("mobile", True): "e5b9g9r9"}
+_DEFAULTS = {
+    ("pc", False): "bc7",
+    ("pc", True): "bc6h",
+    ("mobile", False): "astc_4x4",
+    ("mobile", True): "e5b9g9r9",
+}
 _NATIVE = {"pc": ("bc",), "mobile": ("astc", "etc2", "e5b9g9r9")}
 _WITHOUT_ALPHA = ("bc1_rgb", "bc4", "bc5", "etc2_rgb", *HDR_FORMATS)
 
 
 def cook_texture(draft: TextureDraft, settings: Settings, threads: int, warn: Callable[[str], None]) -> bytes:
     kept = _keepable_blocks(draft.blocks, settings)
-    name = kept.format if kept else settings["format"] or _DEFAULTS[settings["platform"], draft.pictures[0].is_hdr]
+    name = (
+        kept.format
+        if kept
+        else settings["format"] or _DEFAULTS[settings["platform"], draft.pictures[0].is_hdr]
+    )
     usage = settings["usage"] or ("data" if draft.declares_linear else "color")
     srgb = usage == "color" and FORMATS[name].srgb is not None
     size = (kept.width, kept.height) if kept else _fit(draft, settings["max_size"])
-    texture = Texture(name, srgb, *size, [], draft.layers, draft.faces, premultiplied=bool(kept and kept.premultiplied))
+    texture = Texture(
+        name, srgb, *size, [], draft.layers, draft.faces, premultiplied=bool(kept and kept.premultiplied)
+    )
     count = max(size).bit_length() if settings["mips"] else 1
     if FORMATS[name].image_size(*size) * texture.image_count * (4 / 3 if count > 1 else 1) > MAX_ENTRY_SIZE:
-        raise CookError("it would cook to more than 4 GiB, the limit for one entry; set max_size or use fewer layers")
+        raise CookError(
+            "it would cook to more than 4 GiB, the limit for one entry; set max_size or use fewer layers"
+        )
     have = min(len(kept.levels), count) if kept else 0
     chains, classes = [], []
     for picture in draft.pictures:
@@ -62,7 +75,11 @@ def _keepable_blocks(blocks: Texture | None, settings: Settings) -> Texture | No
     if blocks is None or settings["flip_green"] or (settings["premultiply"] and not blocks.premultiplied):
         return None
     wanted = (settings["format"], f"{settings['format']}_rgb")
-    if not (blocks.format in wanted if settings["format"] else blocks.format.startswith(_NATIVE[settings["platform"]])):
+    if not (
+        blocks.format in wanted
+        if settings["format"]
+        else blocks.format.startswith(_NATIVE[settings["platform"]])
+    ):
         return None
     for level in range(len(blocks.levels)):
         width, height = blocks.level_size(level)
@@ -82,12 +99,14 @@ def _prepare(
     texels: Array, texture: Texture, usage: str, alpha: str, settings: Settings, warn: Callable[[str], None]
 ) -> tuple[Array, Space]:
     is_hdr = texels.dtype != np.uint8
-    space = Space(usage if texture.srgb or usage != "color" or texture.format in HDR_FORMATS else "data", False)
+    space = Space(
+        usage if texture.srgb or usage != "color" or texture.format in HDR_FORMATS else "data", False
+    )
     if texture.format in HDR_FORMATS:
         return texels if is_hdr else to_linear(texels, space), Space("hdr", False)
     if is_hdr:
         if texels.max() > 1:
-            warn(f"{texture.format} cannot hold values above 1, so they are clipped; leave format unset to keep them")
+            warn(f"{texture.format} clips values above 1; leave format unset to keep them")
         texels = to_stored(np.minimum(texels, 1), space)
     if settings["flip_green"]:
         texels[..., 1] ^= 255
@@ -102,7 +121,9 @@ def _cutoff(alpha: str, settings: Settings) -> float:
     return 0.5 if alpha == "cutout" and not settings["premultiply"] else 0
 
 
-def _encode(levels: list[Array], texture: Texture, opaque: bool, settings: Settings, bands: Bands) -> list[bytes]:
+def _encode(
+    levels: list[Array], texture: Texture, opaque: bool, settings: Settings, bands: Bands
+) -> list[bytes]:
     if f"{texture.format.partition('_')[0]}enc" in settings:
         from cook_rules.cookers.texture.external import encode_externally
 

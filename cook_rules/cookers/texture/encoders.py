@@ -22,14 +22,18 @@ _MAX_E5B9G9R9 = 65408
 _contexts = threading.local()  # two threads in one ASTC context corrupt its output
 
 
-def encode_chain(levels: list[Array], name: str, srgb: bool, opaque: bool, quality: str, bands: Bands) -> list[bytes]:
+def encode_chain(
+    levels: list[Array], name: str, srgb: bool, opaque: bool, quality: str, bands: Bands
+) -> list[bytes]:
     known = FORMATS[name]
     if name == "rgba8":
         return [level.tobytes() for level in levels]
     if name == "e5b9g9r9":
         return [_pack_shared_exponent(level, bands) for level in levels]
     if name == "bc7":
-        return encode_levels(levels, known, partial(encode_bc7, quality=quality, opaque=opaque, bands=bands), bands)
+        return encode_levels(
+            levels, known, partial(encode_bc7, quality=quality, opaque=opaque, bands=bands), bands
+        )
     encode: Callable[[Array], bytes]
     if name.startswith("astc"):
         encode = partial(_astc, known=known, srgb=srgb, effort=ASTC_EFFORT[quality])
@@ -68,7 +72,9 @@ def _etc2(blocks: Array, name: str, quality: str) -> bytes:
 def _bc(blocks: Array, name: str, quality: str) -> bytes:
     if name == "bc6h":
         settings = ispc_texcomp.BC6HEncSettings.from_profile(_BC6H_PROFILES[quality])
-        return ispc_texcomp.compress_blocks_bc6h(side_by_side(np.minimum(blocks, _MAX_HALF).astype("<f2")), settings)
+        return ispc_texcomp.compress_blocks_bc6h(
+            side_by_side(np.minimum(blocks, _MAX_HALF).astype("<f2")), settings
+        )
     compress, channels = {
         "bc1": (ispc_texcomp.compress_blocks_bc1, 4),
         "bc1_rgb": (ispc_texcomp.compress_blocks_bc1, 4),
@@ -89,4 +95,4 @@ def _pack_shared_exponent(level: Array, bands: Bands) -> bytes:
         words = mantissas[..., 0] | mantissas[..., 1] << 9 | mantissas[..., 2] << 18
         return (words | exponent[..., 0].astype(np.uint32) << 27).astype("<u4").tobytes()
 
-    return b"".join(bands.each(*level.shape[:2], pack))
+    return b"".join(bands.each(len(level), level.shape[1], pack))

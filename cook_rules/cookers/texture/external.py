@@ -29,7 +29,9 @@ def encode_externally(level: Array, known: Format, srgb: bool, opaque: bool, set
     program, flags = words[:split], words[split:]
     if tool == "astcenc":
         output = "out.astc"
-        effort = next((flag for flag in flags if flag in _ASTC_PRESETS), str(ASTC_EFFORT[settings["quality"]]))
+        effort = next(
+            (flag for flag in flags if flag in _ASTC_PRESETS), str(ASTC_EFFORT[settings["quality"]])
+        )
         block, extra = known.name.removeprefix("astc_"), [flag for flag in flags if flag not in _ASTC_PRESETS]
         command = [*program, "-cs" if srgb else "-cl", "in.png", output, block, effort, *extra]
     else:
@@ -40,9 +42,15 @@ def encode_externally(level: Array, known: Format, srgb: bool, opaque: bool, set
         padded = pad_to_blocks(level, known.block_width, known.block_height)
         Image.fromarray(padded).save(Path(folder, "in.png"), compress_level=1)
         run = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        data = Path(folder, output).read_bytes()[_HEADER_SIZES[tool] :] if Path(folder, output).exists() else b""
+        data = (
+            Path(folder, output).read_bytes()[_HEADER_SIZES[tool] :] if Path(folder, output).exists() else b""
+        )
     if run.returncode or len(data) != size:
-        cause = f"exited with {run.returncode}" if run.returncode else f"wrote {len(data)} bytes of blocks, not {size}"
+        cause = (
+            f"exited with {run.returncode}"
+            if run.returncode
+            else f"wrote {len(data)} bytes of blocks, not {size}"
+        )
         said = run.stdout.decode(errors="replace").strip()
         raise CookError(f"{tool} {cause}; check COOK_{tool.upper()} and its flags. It said:\n{said}")
     if tool == "bc7enc" and opaque:

@@ -12,7 +12,7 @@ from pakformat.payloads.sections import Array
 def build_levels(
     texels: Array, size: tuple[int, int], count: int, space: Space, cutoff: float, bands: Bands
 ) -> list[Array]:
-    """`count` levels, the first of `size`. A `cutoff` above 0 keeps the coverage there. May change `texels`."""
+    """`count` levels from `size` down. A `cutoff` above 0 keeps the coverage. May change `texels`."""
     wanted = coverage(texels, cutoff) if cutoff else 0
     bleeds = space.weighted and not space.premultiply
     levels: list[Array] = []
@@ -45,7 +45,7 @@ def _stored(linear: Array, space: Space, bands: Bands) -> Array:
     def fill(start: int, end: int) -> None:
         texels[start:end] = to_stored(linear[start:end], space)
 
-    bands.each(*linear.shape[:2], fill)
+    bands.each(len(linear), linear.shape[1], fill)
     return texels
 
 
@@ -55,4 +55,4 @@ def _premultiply(texels: Array, space: Space, bands: Bands) -> None:
     def fill(start: int, end: int) -> None:
         texels[start:end] = to_stored(to_linear(texels[start:end], space), space)
 
-    bands.each(*texels.shape[:2], fill)
+    bands.each(len(texels), texels.shape[1], fill)

@@ -8,7 +8,9 @@ from cook_rules.cookers.texture.bands import Bands
 from pakformat.payloads.sections import Array
 
 
-def resample(source: Array, width: int, height: int, to_linear: Callable[[Array], Array], bands: Bands) -> Array:
+def resample(
+    source: Array, width: int, height: int, to_linear: Callable[[Array], Array], bands: Bands
+) -> Array:
     """Converts the source a band at a time, so that its linear form is never whole in memory."""
     rows, columns = source.shape[:2]
     result = np.empty((height, width, 4), np.float32)
@@ -49,4 +51,6 @@ def _taps(old: int, new: int) -> tuple[Array, Array]:
     first = np.floor(starts + 1e-9)
     taps = first + np.arange(int(np.ceil(ends - first - 1e-9).max()))
     shares = np.maximum(np.minimum(taps + 1, ends) - np.maximum(taps, starts), 0)
-    return np.minimum(taps, old - 1).astype(np.intp), (shares / shares.sum(1, keepdims=True)).astype(np.float32)
+    return np.minimum(taps, old - 1).astype(np.intp), (shares / shares.sum(1, keepdims=True)).astype(
+        np.float32
+    )

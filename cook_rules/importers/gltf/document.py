@@ -33,7 +33,9 @@ _UNDERSTOOD = {
     "EXT_mesh_gpu_instancing",
 }
 # These may be required: a game gets all of their data, and decides for itself.
-_KEPT_MATERIALS = "unlit emissive_strength ior transmission anisotropy clearcoat diffuse_transmission dispersion"
+_KEPT_MATERIALS = (
+    "unlit emissive_strength ior transmission anisotropy clearcoat diffuse_transmission dispersion"
+)
 _KEPT_MATERIALS += " iridescence pbrSpecularGlossiness sheen specular volume"
 _UNDERSTOOD |= {f"KHR_materials_{name}" for name in _KEPT_MATERIALS.split()}
 
@@ -41,7 +43,9 @@ _UNDERSTOOD |= {f"KHR_materials_{name}" for name in _KEPT_MATERIALS.split()}
 class Document:
     def __init__(self, source: Source) -> None:
         self.source, self.budget = source, DecodeBudget(len(source.data))
-        text, self._chunk = _split_glb(source.data) if source.data.startswith(b"glTF") else (source.data, None)
+        text, self._chunk = (
+            _split_glb(source.data) if source.data.startswith(b"glTF") else (source.data, None)
+        )
         parsed = decode_json(text)
         asset = parsed.get("asset") if isinstance(parsed, dict) else None
         if not isinstance(asset, dict) or not str(asset.get("version")).startswith("2."):
@@ -94,7 +98,9 @@ class Document:
         # Each use is counted, as each will be copied: many primitives can name one huge accessor.
         self.budget.spend(4 * accessor.count * _WIDTHS[accessor.type], f"accessor {index}")
         if (index, as_floats) not in self._arrays:
-            self._arrays[index, as_floats] = interpret(self._read(index, accessor), accessor, index, as_floats)
+            self._arrays[index, as_floats] = interpret(
+                self._read(index, accessor), accessor, index, as_floats
+            )
         return self._arrays[index, as_floats]
 
     def _read(self, index: int, accessor: schema.Accessor) -> Array:
@@ -116,7 +122,9 @@ class Document:
             where = rows(sparse.indices.buffer_view, sparse.indices.byte_offset, sparse.count, index_type, 1)
             if where.max() >= accessor.count:
                 raise broken(f"accessor {index} has a sparse index past its count")
-            values[where[:, 0]] = rows(sparse.values.buffer_view, sparse.values.byte_offset, sparse.count, dtype, width)
+            values[where[:, 0]] = rows(
+                sparse.values.buffer_view, sparse.values.byte_offset, sparse.count, dtype, width
+            )
         return values
 
     def _unpack(self, index: int, packed: schema.Meshopt, data: memoryview) -> memoryview:
@@ -124,7 +132,9 @@ class Document:
 
         self.budget.spend(packed.count * packed.byte_stride, f"buffer view {index}")
         try:
-            rows = meshopt.decode_gltf_buffer(bytes(data), packed.count, packed.byte_stride, packed.mode, packed.filter)
+            rows = meshopt.decode_gltf_buffer(
+                bytes(data), packed.count, packed.byte_stride, packed.mode, packed.filter
+            )
         except (ValueError, RuntimeError) as error:
             raise broken(f"the meshopt data of buffer view {index} does not decode ({error})") from None
         return memoryview(rows.tobytes())
@@ -138,7 +148,9 @@ class Document:
             return memoryview(decode_data_uri(buffer.uri, f"buffer {number}"))
         file = self.source.open(self.file_name(buffer.uri), exported=True)
         if len(file.data) < buffer.byte_length:
-            raise broken(f"{file.path} has {len(file.data)} bytes, and buffer {number} needs {buffer.byte_length}")
+            raise broken(
+                f"{file.path} has {len(file.data)} bytes, and buffer {number} needs {buffer.byte_length}"
+            )
         self.budget.credit(len(file.data))
         return memoryview(file.data)
 
@@ -152,11 +164,15 @@ class Document:
     def _check_extensions(self) -> None:
         for name in self.root.extensions_required:
             if name not in _UNDERSTOOD:
-                raise CookError(f"it requires the extension {name}, which is not supported; export it without that")
+                raise CookError(
+                    f"it requires the extension {name}, which is not supported; export it without that"
+                )
         on_materials = {name for material in self.root.materials for name in material.extensions}
         for name in self.root.extensions_used:
             if name not in _UNDERSTOOD and name not in on_materials:
-                self.source.warn(f"the optional extension {name} is not cooked; export without it, or use extras")
+                self.source.warn(
+                    f"the optional extension {name} is not cooked; export without it, or use extras"
+                )
 
 
 def interpret(values: Array, accessor: schema.Accessor, index: int, as_floats: bool) -> Array:

@@ -9,7 +9,9 @@ from cook_rules.importers.gltf.schema import broken, item
 from pakformat.payloads.sections import Array
 
 
-def decode_draco(document: Document, primitive: schema.Primitive, draco: schema.Draco) -> tuple[dict[str, Array], Array]:
+def decode_draco(
+    document: Document, primitive: schema.Primitive, draco: schema.Draco
+) -> tuple[dict[str, Array], Array]:
     """The compressed attributes by glTF name, and the indices."""
     try:
         import DracoPy
@@ -29,5 +31,7 @@ def decode_draco(document: Document, primitive: schema.Primitive, draco: schema.
         if name not in accessors or number not in by_id:
             raise broken(f"its Draco data lacks the attribute {name}")
         values = by_id[number].reshape(len(by_id[number]), -1)
-        attributes[name] = interpret(values, accessors[name], primitive.attributes[name], "JOINTS" not in name)
+        attributes[name] = interpret(
+            values, accessors[name], primitive.attributes[name], "JOINTS" not in name
+        )
     return attributes, indices

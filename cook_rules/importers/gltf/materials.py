@@ -80,12 +80,16 @@ def build_material(document: Document, given: schema.Material, link: Linker) -> 
             return value | {"index": len(material.textures) - 1}
         return {key: resolve(child, f"{slot}/{key}") for key, child in value.items()}
 
-    kept = {n: v for n, v in given.extensions.items() if n.removeprefix("KHR_materials_") not in _IN_THE_STRUCT}
+    kept = {
+        n: v for n, v in given.extensions.items() if n.removeprefix("KHR_materials_") not in _IN_THE_STRUCT
+    }
     material.extensions = encode_json({name: resolve(value, name) for name, value in kept.items()})
     return MaterialDraft(material)
 
 
-def _binding(document: Document, slot: str, info: schema.TextureInfo, material: Material, link: Linker) -> TextureBinding:
+def _binding(
+    document: Document, slot: str, info: schema.TextureInfo, material: Material, link: Linker
+) -> TextureBinding:
     texture = item(document.root.textures, info.index, "texture")
     if (number := image_in_use(texture)) is None:
         raise broken(f"texture {info.index} has no image in a format that is read")
@@ -93,7 +97,11 @@ def _binding(document: Document, slot: str, info: schema.TextureInfo, material: 
     reference: Sibling | Lookup = document.images[number]
     if not is_embedded(image):
         reference = Lookup(document.source.path, document.file_name(image.uri or ""), exported=True)
-    sampler = schema.Sampler() if texture.sampler is None else item(document.root.samplers, texture.sampler, "sampler")
+    sampler = (
+        schema.Sampler()
+        if texture.sampler is None
+        else item(document.root.samplers, texture.sampler, "sampler")
+    )
     transform = info.extension(schema.TextureTransform, "KHR_texture_transform") or schema.TextureTransform()
     return TextureBinding(
         slot=slot,

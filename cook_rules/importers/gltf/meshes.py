@@ -16,12 +16,12 @@ from pakformat.payloads.sections import Array
 
 # The semantic and the widths allowed.
 _ATTRIBUTES = {
-    "POSITION": ("position", 3),
-    "NORMAL": ("normal", 3),
-    "TANGENT": ("tangent", 4),
-    "TEXCOORD_0": ("uv0", 2),
-    "TEXCOORD_1": ("uv1", 2),
-    "COLOR_0": ("color", 3, 4),
+    "POSITION": ("position", [3]),
+    "NORMAL": ("normal", [3]),
+    "TANGENT": ("tangent", [4]),
+    "TEXCOORD_0": ("uv0", [2]),
+    "TEXCOORD_1": ("uv1", [2]),
+    "COLOR_0": ("color", [3, 4]),
 }
 _MORPHED = ("POSITION", "NORMAL", "TANGENT")
 _SKINNING = re.compile(r"(JOINTS|WEIGHTS)_\d+")
@@ -62,7 +62,9 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft | 
         get = document.integers if name.startswith("JOINTS") else document.floats
         return unpacked[name] if name in unpacked else get(given.attributes[name], *widths)
 
-    attributes = {s: read(name, *widths) for name, (s, *widths) in _ATTRIBUTES.items() if name in given.attributes}
+    attributes = {
+        s: read(name, *widths) for name, (s, widths) in _ATTRIBUTES.items() if name in given.attributes
+    }
     influences = [
         (read(name, 4), read(weights, 4))
         for name in sorted(given.attributes)
@@ -74,7 +76,11 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft | 
     ]
     _warn_of_unread(document, given)
     count = len(attributes["position"])
-    arrays = (*attributes.values(), *(a for pair in influences for a in pair), *(a for t in targets for a in t.values()))
+    arrays = (
+        *attributes.values(),
+        *(a for pair in influences for a in pair),
+        *(a for t in targets for a in t.values()),
+    )
     if any(len(array) != count for array in arrays):
         raise broken("its attributes have different counts")
     if "color" in attributes and attributes["color"].shape[1] == 3:
@@ -85,7 +91,11 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft | 
         attributes["joints"], attributes["weights"] = _heaviest_four(influences)
     if indices is None:
         document.budget.spend(4 * count, "its indices")
-        indices = np.arange(count, dtype=np.uint32) if given.indices is None else document.integers(given.indices, 1)[:, 0]
+        indices = (
+            np.arange(count, dtype=np.uint32)
+            if given.indices is None
+            else document.integers(given.indices, 1)[:, 0]
+        )
     if len(indices) and indices.max() >= count:
         raise broken(f"it has the index {indices.max()}, and only {count} vertices")
     topology, indices = _assemble(_TRIANGLES if draco else given.mode, indices)
@@ -98,7 +108,9 @@ def _warn_of_unread(document: Document, given: schema.Primitive) -> None:
     unread = [name for name in given.attributes if name not in _ATTRIBUTES and not _SKINNING.fullmatch(name)]
     unread += [f"morphed {name}" for target in given.targets for name in target if name not in _MORPHED]
     for name in unread:
-        document.source.warn(f"the vertex attribute {name} is not cooked; export without it, or move it to a UV set")
+        document.source.warn(
+            f"the vertex attribute {name} is not cooked; export without it, or move it to a UV set"
+        )
 
 
 def _heaviest_four(influences: list[tuple[Array, Array]]) -> tuple[Array, Array]:
@@ -106,7 +118,10 @@ def _heaviest_four(influences: list[tuple[Array, Array]]) -> tuple[Array, Array]
     if joints.max(initial=0) > 65535:
         raise broken("a joint index is past 65535")
     order = np.argsort(-weights, axis=1, kind="stable")[:, :4]
-    joints, weights = np.take_along_axis(joints, order, 1), np.maximum(np.take_along_axis(weights, order, 1), 0)
+    joints, weights = (
+        np.take_along_axis(joints, order, 1),
+        np.maximum(np.take_along_axis(weights, order, 1), 0),
+    )
     weights[weights[:, 0] == 0, 0] = 1  # a vertex without weights would collapse to the origin
     weights = (weights / weights.sum(1, keepdims=True, dtype=np.float64)).astype(np.float32)
     return np.where(weights > 0, joints, 0).astype(np.uint16), weights
@@ -115,11 +130,15 @@ def _heaviest_four(influences: list[tuple[Array, Array]]) -> tuple[Array, Array]
 def _assemble(mode: int, indices: Array) -> tuple[str, Array]:
     """Vulkan has no line loops, and lists of triangles suit the vertex cache best."""
     if mode in (_LINES, _TRIANGLES) and len(indices) % (2 if mode == _LINES else 3):
-        raise broken(f"its {len(indices)} indices do not make whole {'lines' if mode == _LINES else 'triangles'}")
+        raise broken(
+            f"its {len(indices)} indices do not make whole {'lines' if mode == _LINES else 'triangles'}"
+        )
     if mode == _LINE_LOOP:
         return "line_strip", np.concatenate([indices, indices[:1]])
     if mode <= _TRIANGLES:
-        return {_POINTS: "points", _LINES: "lines", _LINE_STRIP: "line_strip", _TRIANGLES: "triangles"}[mode], indices
+        return {_POINTS: "points", _LINES: "lines", _LINE_STRIP: "line_strip", _TRIANGLES: "triangles"}[
+            mode
+        ], indices
     n = np.arange(max(len(indices) - 2, 0))
     # Every other triangle of a strip is wound backwards.
     corners = (n, n + 1 + n % 2, n + 2 - n % 2) if mode == _TRIANGLE_STRIP else (n + 1, n + 2, 0 * n)

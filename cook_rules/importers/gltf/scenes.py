@@ -51,7 +51,9 @@ def build_scene(document: Document, given: schema.Scene, link: Linker) -> Scene:
             entity.translation, entity.scale = node.translation, node.scale
             entity.rotation = unit_quaternion(node.rotation)
         elif not place(entity, node.matrix):
-            document.source.warn(f"the node {entity.name or number!r} is sheared, which is lost; apply its transform")
+            document.source.warn(
+                f"the node {entity.name or number!r} is sheared, which is lost; apply its transform"
+            )
         if node.mesh is not None:
             attach(entity, link(item(document.meshes, node.mesh, "mesh"), "mesh"))
             entity.weights = tuple(node.weights)
@@ -94,7 +96,9 @@ def _skin(document: Document, given: schema.Skin, places: dict[int, int]) -> Ski
     if len(binds) < count or not all(joint in places for joint in given.joints):
         raise broken(f"the skin {given.name or ''!r} lacks a joint or its inverse bind matrix")
     skeleton = -1 if given.skeleton is None else places.get(given.skeleton, -1)
-    return Skin(given.name or "", encode_json(given.extras), [places[j] for j in given.joints], binds, skeleton)
+    return Skin(
+        given.name or "", encode_json(given.extras), [places[j] for j in given.joints], binds, skeleton
+    )
 
 
 def _camera(given: schema.Camera) -> Camera:

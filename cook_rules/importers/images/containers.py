@@ -50,7 +50,9 @@ def _open_dds(data: bytes, sha256: str) -> TextureDraft:
     check_size(width, height)
     layers, faces, position = 0, 6 if caps & _DDS_CUBE else 1, 128
     if caps & _DDS_VOLUME or (faces == 6 and caps & _DDS_ALL_FACES != _DDS_ALL_FACES):
-        raise CookError("it is a volume or part of a cube map; save it as a 2D texture, an array or a whole cube")
+        raise CookError(
+            "it is a volume or part of a cube map; save it as a 2D texture, an array or a whole cube"
+        )
     if not flags & _DDS_HAS_FOURCC:
         return _open_masked_dds(data, sha256, (width, height), faces, max(count, 1))
     vk_format = _FOURCC.get(fourcc)
@@ -88,7 +90,9 @@ def _open_masked_dds(data: bytes, sha256: str, size: tuple[int, int], faces: int
 
 
 def _open_ktx2(data: bytes, sha256: str) -> TextureDraft:
-    vk_format, _, width, height, depth, layers, faces, count, scheme, descriptor = HEADER.unpack_from(data)[1:11]
+    vk_format, _, width, height, depth, layers, faces, count, scheme, descriptor = HEADER.unpack_from(data)[
+        1:11
+    ]
     if depth or scheme not in (0, 2, 3):
         raise CookError("it is a volume or a Basis Universal texture; give the source image instead")
     shape = _shape(vk_format, width, height or 1, layers, faces, max(count, 1))
@@ -120,7 +124,9 @@ def _inflate(stored: bytes, scheme: int, size: int) -> bytes:
 def _shape(vk_format: int | None, width: int, height: int, layers: int, faces: int, count: int) -> Texture:
     check_size(width, height)
     if vk_format not in BY_VK_FORMAT and vk_format not in _PLAIN:
-        raise CookError("its pixel format is not one that is read; save it as BC7, ASTC or RGBA8, or give a PNG")
+        raise CookError(
+            "its pixel format is not one that is read; save it as BC7, ASTC or RGBA8, or give a PNG"
+        )
     if layers > _MAX_LAYERS or faces not in (1, 6) or count > max(width, height).bit_length():
         raise damaged("its counts of layers, faces or levels are impossible")
     if faces == 6 and width != height:
@@ -154,4 +160,6 @@ def _decode_blocks(blocks: Texture, index: int) -> Array:
 def _pictures(shape: Texture, sha256: str, decode: Callable[[int], Array], is_hdr: bool) -> list[Picture]:
     digests = (hashlib.sha256(f"{sha256} {n}".encode()).hexdigest() for n in range(shape.image_count))
     size = (shape.width, shape.height)
-    return [LazyPicture(digest, size, partial(decode, n), is_hdr, not is_hdr) for n, digest in enumerate(digests)]
+    return [
+        LazyPicture(digest, size, partial(decode, n), is_hdr, not is_hdr) for n, digest in enumerate(digests)
+    ]

@@ -48,7 +48,12 @@ def open_exr(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPictu
         channels = OpenEXR.File(io.BytesIO(data), separate_channels=True).channels()
         return to_rgba(np.stack([channels[name].pixels.astype(np.float32) for name in wanted], -1))
 
-    picture = LazyPicture(sha256, (right - left + 1, bottom - top + 1), decode, is_hdr=True, may_have_alpha=False)
-    if "A" in names and OpenEXR.File(io.BytesIO(data), separate_channels=True).channels()["A"].pixels.min() < 1:
+    picture = LazyPicture(
+        sha256, (right - left + 1, bottom - top + 1), decode, is_hdr=True, may_have_alpha=False
+    )
+    if (
+        "A" in names
+        and OpenEXR.File(io.BytesIO(data), separate_channels=True).channels()["A"].pixels.min() < 1
+    ):
         warn("the HDR formats have no alpha channel, so the alpha is lost; save it as PNG if that matters")
     return picture

@@ -1,6 +1,7 @@
 """PNG, JPEG, TGA, BMP, GIF, PSD, PNM, TIFF and WebP."""
 
 import io
+import logging
 import struct
 import warnings
 from collections.abc import Callable
@@ -20,6 +21,8 @@ _BAND_TEXELS = 1 << 18
 
 Image.MAX_IMAGE_PIXELS = None  # our own limit is checked instead
 warnings.filterwarnings("ignore", module="PIL")
+logging.getLogger("imagecodecs").setLevel(logging.ERROR)  # libpng remarks on harmless chunks
+logging.getLogger("PIL").setLevel(logging.CRITICAL)
 
 
 def open_raster(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPicture:
@@ -29,7 +32,9 @@ def open_raster(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPi
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
     except UnidentifiedImageError:
         if data.startswith(b"8BPS"):
-            raise CookError("only 8-bit PSD files are read; save it with 8 bits a channel, or as PNG") from None
+            raise CookError(
+                "only 8-bit PSD files are read; save it with 8 bits a channel, or as PNG"
+            ) from None
         raise CookError("it is not an image in a format that is known; save it as PNG") from None
     except Exception as error:  # Pillow's header parsers raise all sorts
         raise damaged(error) from None
@@ -46,7 +51,9 @@ def _open_png(data: bytes, sha256: str) -> LazyPicture:
         raise damaged("its header is cut short")
     width, height, _, color_type = struct.unpack_from(">IIBB", data, 16)
     may_have_alpha = bool(color_type & 4) or b"tRNS" in data
-    return LazyPicture(sha256, (width, height), lambda: to_rgba(imagecodecs.png_decode(data)), False, may_have_alpha)
+    return LazyPicture(
+        sha256, (width, height), lambda: to_rgba(imagecodecs.png_decode(data)), False, may_have_alpha
+    )
 
 
 def _decode(data: bytes) -> Array:
@@ -57,7 +64,7 @@ def _decode(data: bytes) -> Array:
         step = max(_BAND_TEXELS // image.width, 1)
         for top in range(0, image.height, step):
             band = image.crop((0, top, image.width, min(top + step, image.height)))
-            texels[top : top + step] = band.convert("RGBA")
+            texels[top : top + step] = np.asarray(band.convert("RGBA"))
         return texels
 
 

@@ -24,7 +24,7 @@ def split(document: Document, warn: Callable[[str], None]) -> Iterator[Piece]:
     for keyword, (rows, corners) in document.elements.items():
         least = {b"f": 3, b"l": 2, b"p": 1}[keyword]
         if (short := rows[:, _SIZE] < least).any():
-            warn(f"line {rows[short][0, _LINE]}: an element has too few corners and is skipped; check the export")
+            warn(f"line {rows[short][0, _LINE]}: an element with too few corners is skipped; mend it")
             rows, corners = rows[~short], corners[np.repeat(~short, rows[:, _SIZE])]
         if not len(rows):
             continue
@@ -70,7 +70,9 @@ def _corner_normals(document: Document, rows: Array, corners: Array, owner: Arra
     normals = polygon_normals(document.positions[corners[:, 0]], rows[:, _SIZE])[owner]
     smoothing = rows[owner, _SMOOTHING]
     if (smooth := smoothing > 0).any():
-        shared = np.unique(smoothing[smooth] * len(document.positions) + corners[smooth, 0], return_inverse=True)[1]
+        shared = np.unique(
+            smoothing[smooth] * len(document.positions) + corners[smooth, 0], return_inverse=True
+        )[1]
         normals[smooth] = sum_by(shared, normals[smooth])
     normals = normalized(normals).astype(np.float32)
     normals[given] = document.normals[corners[given, 2]]

@@ -4,12 +4,12 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from cook_rules.core.drafts import MaterialDraft, Picture
+from cook_rules.core.drafts import MaterialDraft
 from cook_rules.core.errors import CookError
 from cook_rules.core.scan import Lookup
 from cook_rules.core.source import Linker, Source
 from cook_rules.core.text import encode_json
-from cook_rules.importers.images.picture import open_image
+from cook_rules.importers.images.picture import picture_beside
 from cook_rules.importers.materials import link_texture
 from cook_rules.importers.obj.parse import argument, statements
 from pakformat.payloads.material import Material, TextureBinding
@@ -99,9 +99,13 @@ def build_material(name: str, definition: Definition, link: Linker) -> MaterialD
         emissive_strength=strength,
         metallic=fraction("pm", float("metallic" in maps)),
         # The inverse of what Blender writes as Ns.
-        roughness=fraction("pr", 1 if "roughness" in maps else 1 - math.sqrt(max(numbers.get("ns", [0])[0], 0) / 1000)),
+        roughness=fraction(
+            "pr", 1 if "roughness" in maps else 1 - math.sqrt(max(numbers.get("ns", [0])[0], 0) / 1000)
+        ),
         ior=max(numbers.get("ni", [1.5])[0], 1),
-        extras=encode_json({"mtl": rest} if (rest := {k: v for k, v in numbers.items() if k not in _MAPPED}) else None),
+        extras=encode_json(
+            {"mtl": rest} if (rest := {k: v for k, v in numbers.items() if k not in _MAPPED}) else None
+        ),
     )
     if "opacity" in maps and _split(maps["opacity"])[1] == _split(maps.get("base_color", ""))[1]:
         del maps["opacity"]  # it means the colour map's own alpha
@@ -116,15 +120,6 @@ def build_material(name: str, definition: Definition, link: Linker) -> MaterialD
         if slot == "base_color" and not is_blended:
             draft.alpha_from = picture_beside(definition.library, file)
     return draft
-
-
-def picture_beside(source: Source, reference: str) -> Picture | None:
-    """None if it is missing or damaged, which the texture's own asset reports."""
-    try:
-        file = source.find(reference, exported=True, consume=False)
-        return open_image(file.data, lambda _: None, file.sha256).pictures[0] if file else None
-    except CookError:
-        return None
 
 
 def _split(text: str) -> tuple[dict[str, list[str]], str]:

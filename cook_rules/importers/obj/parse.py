@@ -11,7 +11,20 @@ from cook_rules.importers.polygons import require_finite
 from pakformat.payloads.sections import Array
 
 _FREE_FORM = (b"curv", b"curv2", b"surf")
-_KNOWN = (b"vp", b"cstype", b"deg", b"parm", b"end", b"trim", b"hole", b"mg", b"lod", b"usemap", b"maplib", b"t")
+_KNOWN = (
+    b"vp",
+    b"cstype",
+    b"deg",
+    b"parm",
+    b"end",
+    b"trim",
+    b"hole",
+    b"mg",
+    b"lod",
+    b"usemap",
+    b"maplib",
+    b"t",
+)
 _CORNER = re.compile(rb"[-+]?\d{1,15}(/([-+]?\d{1,15})?){0,2}")
 
 
@@ -72,7 +85,9 @@ def parse(data: bytes, warn: Callable[[str], None]) -> Document:
             vertices[keyword].append((number, words))
         elif found := elements.get(keyword):
             found.corners += words
-            found.rows.append((len(words), number, group, material, smoothing, len(positions), len(uvs), len(normals)))
+            found.rows.append(
+                (len(words), number, group, material, smoothing, len(positions), len(uvs), len(normals))
+            )
         elif keyword in (b"o", b"g"):
             current_object = argument(line) if keyword == b"o" else current_object
             group = groups.setdefault(argument(line) or current_object, len(groups))
@@ -90,7 +105,7 @@ def parse(data: bytes, warn: Callable[[str], None]) -> Document:
     if unknown and not positions:
         raise CookError("it has no vertices, so it is not a Wavefront OBJ; exclude it", line=unknown[0][0])
     if unknown:
-        warn(f"line {unknown[0][0]}: the statement {unknown[0][1]!r} is not known and is skipped; check the export")
+        warn(f"line {unknown[0][0]}: the statement {unknown[0][1]!r} is unknown, and skipped; check it")
     colored = [(n, words[-3:] if len(words) >= 6 else [b"1"] * 3) for n, words in positions]
     counts = [len(listed) for listed in vertices.values()]
     return Document(
@@ -101,7 +116,9 @@ def parse(data: bytes, warn: Callable[[str], None]) -> Document:
         groups=list(groups),
         materials=list(materials),
         libraries=libraries,
-        elements={keyword: _resolve(found, counts) for keyword, found in elements.items() if found.corners},
+        elements={
+            keyword: _resolve(found, counts, warn) for keyword, found in elements.items() if found.corners
+        },
     )
 
 
@@ -113,14 +130,18 @@ def _numbers(lines: list[tuple[int, list[bytes]]], least: int, width: int) -> Ar
     except (ValueError, CookError):
         for number, words in lines:
             try:
-                require_finite(np.array([float(word) for word in (words + padding)[:width]]).reshape(width), "it")
+                require_finite(
+                    np.array([float(word) for word in (words + padding)[:width]]).reshape(width), "it"
+                )
             except (ValueError, CookError):
                 found = b" ".join(words)[:60].decode(errors="replace")
-                raise CookError(f"{found!r} is not {width} finite numbers; write them like 1.5", line=number) from None
+                raise CookError(
+                    f"{found!r} is not {width} finite numbers; write them like 1.5", line=number
+                ) from None
         raise
 
 
-def _resolve(elements: Elements, counts: list[int]) -> tuple[Array, Array]:
+def _resolve(elements: Elements, counts: list[int], warn: Callable[[str], None]) -> tuple[Array, Array]:
     rows = np.array(elements.rows)
     owner = np.repeat(np.arange(len(rows)), rows[:, 0])
     # Most corners repeat, so each distinct one is read once.
@@ -132,6 +153,10 @@ def _resolve(elements: Elements, counts: list[int]) -> tuple[Array, Array]:
             raise CookError(f"{found!r} is not a corner; write one like 1, 1/2 or 1/2/3", line=line)
     table = np.array([int(word or 0) for corner in distinct for word in (corner + b"//").split(b"/")[:3]])
     written = table.reshape(-1, 3)[[distinct[corner] for corner in elements.corners]]
+    for column, what in ((1, "texture coordinates"), (2, "normals")):
+        if not counts[column] and written[:, column].any():
+            warn(f"its faces name {what}, but it has none, so they are ignored; check the export")
+            written[:, column] = 0
     corners = np.where(written < 0, written + rows[owner, 5:], written - 1)
     wrong = (corners >= counts) | ((corners < 0) & (written != 0))
     wrong[:, 0] |= written[:, 0] == 0

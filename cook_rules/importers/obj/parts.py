@@ -34,7 +34,9 @@ def read(source: Source, settings: Settings) -> Iterator[Part]:
             materials[piece.material] = Sibling(unique("material", name))
             if not definition and definitions:
                 source.warn(f"no MTL defines the material {name!r}, so it is plain white; add it to one")
-            build = partial(build_material, name, definition) if definition else partial(_plain_material, name)
+            build = (
+                partial(build_material, name, definition) if definition else partial(_plain_material, name)
+            )
             yield Part("material", materials[piece.material].name, build)
     meshes = {group: Sibling(unique("mesh", document.groups[group] or "default")) for group in sorted(groups)}
     for group, mesh in meshes.items():
@@ -60,7 +62,9 @@ def _read_libraries(source: Source, lines: list[str]) -> dict[str, Definition]:
             if library := whole or source.find(name, exported=True):
                 definitions = parse_library(library) | definitions
             else:
-                source.warn(f"its material library {name} is missing, so those materials are plain white; add it")
+                source.warn(
+                    f"its material library {name} is missing, so those materials are plain white; add it"
+                )
     return {name.casefold(): definition for name, definition in definitions.items()} | definitions
 
 
@@ -69,7 +73,9 @@ def _plain_material(name: str, _: Linker) -> MaterialDraft:
 
 
 def _mesh(pieces: list[Piece], materials: dict[int, Sibling], link: Linker) -> MeshDraft:
-    slots = {m: slot for slot, m in enumerate(dict.fromkeys(piece.material for piece in pieces if piece.material))}
+    slots = {
+        m: slot for slot, m in enumerate(dict.fromkeys(piece.material for piece in pieces if piece.material))
+    }
     for material in slots:
         link(materials[material], "material")
     for piece in pieces:

@@ -49,7 +49,14 @@ def read(source: Source, settings: Settings) -> list[Part]:
     file = convert(decode_json(source.data), _File, "save it in the editor again")
 
     def build(link: Linker) -> MaterialDraft:
-        own = ("alpha_mode", "ambient_color", "emissive_color", "roughness_color", "specular_color", "factors")
+        own = (
+            "alpha_mode",
+            "ambient_color",
+            "emissive_color",
+            "roughness_color",
+            "specular_color",
+            "factors",
+        )
         material = Material(
             name=file.name,
             base_color=file.albedo_color,
@@ -61,7 +68,9 @@ def read(source: Source, settings: Settings) -> list[Part]:
         )
         for name, texture in sorted(file.textures.items()):
             if texture.uuid != _NIL:
-                uuid = link_texture(link, str(texture.uuid), _SLOTS[name], material, file.alpha_mode != "LEGACY")
+                uuid = link_texture(
+                    link, str(texture.uuid), _SLOTS[name], material, file.alpha_mode != "LEGACY"
+                )
                 material.textures.append(TextureBinding(_SLOTS[name], uuid))
         return MaterialDraft(material)
 

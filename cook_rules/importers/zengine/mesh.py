@@ -83,9 +83,13 @@ def read(source: Source, settings: Settings) -> Iterator[Part]:
         for node, parent in parents.items():
             if node_names.get(node, -1) >= len(names) or node_meshes.get(node, -1) >= len(submeshes):
                 raise _broken(f"node {node} refers to a name or a submesh that is not there")
-            entity = Entity(names[node_names[node]] if node in node_names else "", "", places.get(parent, -1), node)
+            entity = Entity(
+                names[node_names[node]] if node in node_names else "", "", places.get(parent, -1), node
+            )
             if not place(entity, matrices[node].tolist()):
-                source.warn(f"the node {entity.name or node!r} is sheared, which is lost; apply its transform")
+                source.warn(
+                    f"the node {entity.name or node!r} is sheared, which is lost; apply its transform"
+                )
             if node in node_meshes:
                 attach(entity, link(Sibling(""), "mesh"))
                 entity.primitive = node_meshes[node]
@@ -99,13 +103,25 @@ def read(source: Source, settings: Settings) -> Iterator[Part]:
     yield Part("scene", "scene/hierarchy", build_scene, own_uuid)
 
 
-def _primitive(vertices: Array, indices: Array, fields: list[int], number: int, budget: DecodeBudget) -> PrimitiveDraft:
+def _primitive(
+    vertices: Array, indices: Array, fields: list[int], number: int, budget: DecodeBudget
+) -> PrimitiveDraft:
     vertex_count, index_count, first_vertex, first_index = fields[:4]
-    own, used = vertices[first_vertex : first_vertex + vertex_count], indices[first_index : first_index + index_count]
-    if (len(own), len(used)) != (vertex_count, index_count) or not len(used) or len(used) % 3 or used.max() >= len(own):
+    own, used = (
+        vertices[first_vertex : first_vertex + vertex_count],
+        indices[first_index : first_index + index_count],
+    )
+    if (
+        (len(own), len(used)) != (vertex_count, index_count)
+        or not len(used)
+        or len(used) % 3
+        or used.max() >= len(own)
+    ):
         raise _broken(f"submesh {number} has vertices or indices that are out of range")
     budget.spend(own.nbytes + used.nbytes, f"submesh {number}")
-    return PrimitiveDraft("triangles", {"position": own[:, :3], "normal": own[:, 3:6], "uv0": own[:, 6:]}, used)
+    return PrimitiveDraft(
+        "triangles", {"position": own[:, :3], "normal": own[:, 3:6], "uv0": own[:, 6:]}, used
+    )
 
 
 def _parents(listed: list[int]) -> dict[int, int]:

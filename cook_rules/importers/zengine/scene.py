@@ -20,10 +20,14 @@ _CURE = "save it in the editor again"
 class _Fields(msgspec.Struct):
     value: str = ""
     position: Vec3 = (0, 0, 0)
-    rotation: Vec3 | None = None
+    rotation: Vec3 = (0, 0, 0)
     scale: Vec3 = (1, 1, 1)
     mesh_uuid: UUID | None = None
     material_uuid: UUID | None = None
+
+
+class _Sky(msgspec.Struct):
+    environment_map: UUID | None = None
 
 
 class _Entity(msgspec.Struct):
@@ -56,7 +60,7 @@ def read(source: Source, settings: Settings) -> list[Part]:
     def build(link: Linker) -> Scene:
         scene = Scene(given.name, encode_json(_without(raw, "schema_version", "uuid", "name", "entities")))
         sky = given.settings.get("sky")
-        environment = convert(sky.get("environment_map"), UUID | None, _CURE) if isinstance(sky, dict) else None  # type: ignore[arg-type]
+        environment = convert(sky or {}, _Sky, _CURE).environment_map
         if environment and environment.int:
             scene.environment = link(str(environment), "texture").uuid
         for number, entity in enumerate(given.entities or ()):
@@ -81,13 +85,17 @@ def _parse(data: bytes) -> Any:
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             # Aliases can expand a small file to gigabytes, and the editor writes none.
             if isinstance(event, yaml.AliasEvent) or depth > MAX_NESTING:
-                line = event.start_mark.line + 1
-                raise CookError(f"it has a YAML alias, or nests past {MAX_NESTING} levels; {_CURE}", line=line)
+                line = event.start_mark.line + 1 if event.start_mark else 0
+                raise CookError(
+                    f"it has a YAML alias, or nests past {MAX_NESTING} levels; {_CURE}", line=line
+                )
         return yaml.load(text, loader)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise CookError(f"it is not valid YAML: {cause}; {_CURE}", line=mark.line + 1 if mark else 0) from None
+        raise CookError(
+            f"it is not valid YAML: {cause}; {_CURE}", line=mark.line + 1 if mark else 0
+        ) from None
 
 
 def _entity(given: _Entity, raw: dict[str, Any], number: int, link: Linker) -> Entity:
@@ -103,8 +111,11 @@ def _entity(given: _Entity, raw: dict[str, Any], number: int, link: Linker) -> E
             others[name] = component
     values = convert(known, _Fields, f"that is in entity {number}, so {_CURE}")
     extras = _without(raw, "uuid", "components") | ({"components": others} if others else {})
-    rotation = _from_euler(values.rotation or (0, 0, 0))
-    entity = Entity(values.value, encode_json(extras), -1, number, values.position, rotation, values.scale, given.uuid)
+    extras |= {"euler": values.rotation} if any(values.rotation) else {}
+    rotation = _from_euler(values.rotation)
+    entity = Entity(
+        values.value, encode_json(extras), -1, number, values.position, rotation, values.scale, given.uuid
+    )
     material = str(values.material_uuid) if values.material_uuid and values.material_uuid.int else None
     if material:
         entity.material = link(material, "material").uuid

@@ -1,0 +1,1 @@
+"""Cooked assets back to files that any viewer opens."""

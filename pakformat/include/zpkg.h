@@ -1,0 +1,1098 @@
+/* zpkg.h: reads ZPKG paks and their payloads. C99 or C++17, one header, MIT licence.
+ *
+ * Nothing here allocates, and nothing changes after it is opened, so any number of threads may read.
+ * No size or offset in a file is trusted. Link with -llz4 -lzstd, or define ZPKG_NO_LZ4 or ZPKG_NO_ZSTD.
+ * Payload views point into your buffer, which must be 4-byte aligned, on a little-endian machine.
+ *
+ *     zpkg_pak pak;
+ *     zpkg_entry entry;
+ *     zpkg_scene scene;
+ *     zpkg_open_memory(&pak, bytes, size);
+ *     zpkg_expect(&pak, "pc", "build-42");
+ *     zpkg_find(&pak, "levels/cave.scene.json", &entry);
+ *     zpkg_read(&entry, buffer, entry.size, NULL, 0);
+ *     zpkg_scene_view(&scene, buffer, entry.size);
+ *
+ * Each of those returns a zpkg_result; zpkg_message gives its text.
+ */
+#ifndef ZPKG_H
+#define ZPKG_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#ifndef ZPKG_NO_LZ4
+#include <lz4.h>
+#endif
+#ifndef ZPKG_NO_ZSTD
+/* For ZSTD_initStaticDCtx, the one way to decode without the heap. */
+#ifndef ZSTD_STATIC_LINKING_ONLY
+#define ZSTD_STATIC_LINKING_ONLY
+#endif
+#include <zstd.h>
+#endif
+
+/* ---- Results ---------------------------------------------------------------------------------------- */
+
+typedef enum zpkg_result {
+    ZPKG_OK = 0,
+    ZPKG_NOT_FOUND,
+    ZPKG_DAMAGED,
+    ZPKG_READ_FAILED,
+    ZPKG_WRONG_VERSION,
+    ZPKG_WRONG_PLATFORM,
+    ZPKG_WRONG_STAMP,
+    ZPKG_WRONG_BASE,
+    ZPKG_UNSUPPORTED,
+    ZPKG_BAD_BUFFER,
+    ZPKG_NOT_IN_PLACE,
+    ZPKG_TOO_MANY_LAYERS
+} zpkg_result;
+
+static inline const char *zpkg_message(zpkg_result result) {
+    switch (result) {
+    case ZPKG_OK: return "no error";
+    case ZPKG_NOT_FOUND: return "no such asset";
+    case ZPKG_DAMAGED: return "the data is damaged; cook or download it again";
+    case ZPKG_READ_FAILED: return "the read callback failed";
+    case ZPKG_WRONG_VERSION: return "it was cooked for another format version; cook it again";
+    case ZPKG_WRONG_PLATFORM: return "it was cooked for another platform; cook it again";
+    case ZPKG_WRONG_STAMP: return "it was cooked with another stamp; cook it again";
+    case ZPKG_WRONG_BASE: return "the pak that it patches is not mounted; mount that or cook again";
+    case ZPKG_UNSUPPORTED: return "it is encrypted, or its compression is not compiled in";
+    case ZPKG_BAD_BUFFER: return "a buffer is too small or misaligned";
+    case ZPKG_NOT_IN_PLACE: return "it is compressed or not in memory; use zpkg_read";
+    case ZPKG_TOO_MANY_LAYERS: return "the mount is full; raise ZPKG_MAX_LAYERS";
+    }
+    return "unknown result";
+}
+
+#define ZPKG_TRY_(call) do { zpkg_result result_ = (call); if (result_ != ZPKG_OK) return result_; } while (0)
+#define ZPKG_REQUIRE_(condition) do { if (!(condition)) return ZPKG_DAMAGED; } while (0)
+
+/* ---- The container ---------------------------------------------------------------------------------- */
+
+enum { ZPKG_FILE, ZPKG_TEXTURE, ZPKG_MESH, ZPKG_MATERIAL, ZPKG_SCENE, ZPKG_ANIMATION, ZPKG_SHADER };
+enum { ZPKG_LZ4 = 1, ZPKG_ENCRYPTED = 2, ZPKG_ZSTD = 4 };
+enum { ZPKG_HEADER_SIZE_ = 20, ZPKG_ROW_SIZE_ = 32, ZPKG_DETAIL_SIZE_ = 20, ZPKG_FOOTER_SIZE_ = 200 };
+
+typedef struct zpkg_uuid { uint8_t bytes[16]; } zpkg_uuid; /* in text order; all zeros means none */
+
+/* Fills `out` from `offset` bytes into the pak, and returns 0. Threads call it at once, as with pread. */
+typedef int (*zpkg_read_fn)(void *user, uint64_t offset, void *out, size_t size);
+
+typedef struct zpkg_pak {
+    uint32_t count;
+    uint64_t size; /* the pak's own length, which may be less than what it was opened over */
+    int has_index, is_partial, is_patch;
+    uint8_t fingerprint[32];
+    char platform[17], stamp[65];
+    /* The rest is private. */
+    const uint8_t *memory_;
+    zpkg_read_fn read_;
+    void *user_;
+    uint8_t base_[32];
+    int unsorted_;
+    uint32_t bucket_bits_, fold_count_, removal_count_, text_size_;
+    uint64_t data_end_, uuid_buckets_, path_buckets_, path_order_, folds_, removals_, text_;
+} zpkg_pak;
+
+typedef struct zpkg_entry {
+    const zpkg_pak *pak;
+    zpkg_uuid uuid;
+    uint64_t offset;
+    uint32_t stored_size, size, flags, kind, crc32;
+    uint32_t path_size;
+    uint32_t text_, extension_size_; /* private */
+} zpkg_entry;
+
+static inline uint32_t zpkg_u16_(const uint8_t *p) { return (uint32_t)p[0] | (uint32_t)p[1] << 8; }
+static inline uint32_t zpkg_u32_(const uint8_t *p) { return zpkg_u16_(p) | zpkg_u16_(p + 2) << 16; }
+static inline uint64_t zpkg_u64_(const uint8_t *p) { return zpkg_u32_(p) | (uint64_t)zpkg_u32_(p + 4) << 32; }
+
+/* Define ZPKG_CRC32(crc, bytes, size) as a zlib-compatible function to use a hardware one. */
+#ifndef ZPKG_CRC32
+#define ZPKG_CRC32 zpkg_crc32_
+/* A CRC table is linear, so the compiler builds each from the eight entries of the single bits. */
+#define ZPKG_T1_(x, a) (x), (x) ^ (a)
+#define ZPKG_T2_(x, a, b) ZPKG_T1_(x, a), ZPKG_T1_((x) ^ (b), a)
+#define ZPKG_T4_(x, a, b, c, d) \
+    ZPKG_T2_(x, a, b), ZPKG_T2_((x) ^ (c), a, b), ZPKG_T2_((x) ^ (d), a, b), ZPKG_T2_((x) ^ (c) ^ (d), a, b)
+#define ZPKG_T6_(x, a, b, c, d, e, f) ZPKG_T4_(x, a, b, c, d), ZPKG_T4_((x) ^ (e), a, b, c, d), \
+    ZPKG_T4_((x) ^ (f), a, b, c, d), ZPKG_T4_((x) ^ (e) ^ (f), a, b, c, d)
+#define ZPKG_T8_(a, b, c, d, e, f, g, h) {ZPKG_T6_(0u, a, b, c, d, e, f), ZPKG_T6_(g, a, b, c, d, e, f), \
+    ZPKG_T6_(h, a, b, c, d, e, f), ZPKG_T6_((g) ^ (h), a, b, c, d, e, f)}
+static const uint32_t zpkg_crc_tables_[8][256] = {
+    ZPKG_T8_(0x77073096u, 0xEE0E612Cu, 0x076DC419u, 0x0EDB8832u, 0x1DB71064u, 0x3B6E20C8u, 0x76DC4190u, 0xEDB88320u),
+    ZPKG_T8_(0x191B3141u, 0x32366282u, 0x646CC504u, 0xC8D98A08u, 0x4AC21251u, 0x958424A2u, 0xF0794F05u, 0x3B83984Bu),
+    ZPKG_T8_(0x01C26A37u, 0x0384D46Eu, 0x0709A8DCu, 0x0E1351B8u, 0x1C26A370u, 0x384D46E0u, 0x709A8DC0u, 0xE1351B80u),
+    ZPKG_T8_(0xB8BC6765u, 0xAA09C88Bu, 0x8F629757u, 0xC5B428EFu, 0x5019579Fu, 0xA032AF3Eu, 0x9B14583Du, 0xED59B63Bu),
+    ZPKG_T8_(0x3D6029B0u, 0x7AC05360u, 0xF580A6C0u, 0x30704BC1u, 0x60E09782u, 0xC1C12F04u, 0x58F35849u, 0xB1E6B092u),
+    ZPKG_T8_(0xCB5CD3A5u, 0x4DC8A10Bu, 0x9B914216u, 0xEC53826Du, 0x03D6029Bu, 0x07AC0536u, 0x0F580A6Cu, 0x1EB014D8u),
+    ZPKG_T8_(0xA6770BB4u, 0x979F1129u, 0xF44F2413u, 0x33EF4E67u, 0x67DE9CCEu, 0xCFBD399Cu, 0x440B7579u, 0x8816EAF2u),
+    ZPKG_T8_(0xCCAA009Eu, 0x4225077Du, 0x844A0EFAu, 0xD3E51BB5u, 0x7CBB312Bu, 0xF9766256u, 0x299DC2EDu, 0x533B85DAu),
+};
+
+static inline uint32_t zpkg_crc32_(uint32_t crc, const uint8_t *bytes, size_t size) {
+    const uint32_t(*t)[256] = zpkg_crc_tables_;
+    crc = ~crc;
+    for (; size >= 8; bytes += 8, size -= 8) {
+        uint32_t low = crc ^ zpkg_u32_(bytes);
+        crc = t[7][low & 255] ^ t[6][low >> 8 & 255] ^ t[5][low >> 16 & 255] ^ t[4][low >> 24] ^
+              t[3][bytes[4]] ^ t[2][bytes[5]] ^ t[1][bytes[6]] ^ t[0][bytes[7]];
+    }
+    while (size--) crc = t[0][(crc ^ *bytes++) & 255] ^ crc >> 8;
+    return ~crc;
+}
+#endif
+
+static inline zpkg_result zpkg_fetch_(const zpkg_pak *pak, uint64_t offset, void *out, size_t size) {
+    ZPKG_REQUIRE_(offset <= pak->size && size <= pak->size - offset);
+    if (!size) return ZPKG_OK;
+    if (!pak->memory_) return pak->read_(pak->user_, offset, out, size) ? ZPKG_READ_FAILED : ZPKG_OK;
+    memcpy(out, pak->memory_ + offset, size);
+    return ZPKG_OK;
+}
+
+static inline zpkg_result zpkg_crc_range_(const zpkg_pak *pak, uint64_t offset, uint64_t size, uint32_t *crc) {
+    uint8_t chunk[256];
+    ZPKG_REQUIRE_(offset <= pak->size && size <= pak->size - offset);
+    if (pak->memory_) *crc = (uint32_t)ZPKG_CRC32(*crc, pak->memory_ + offset, (size_t)size);
+    while (!pak->memory_ && size) {
+        size_t step = size < sizeof chunk ? (size_t)size : sizeof chunk;
+        ZPKG_TRY_(zpkg_fetch_(pak, offset, chunk, step));
+        *crc = (uint32_t)ZPKG_CRC32(*crc, chunk, step);
+        offset += step;
+        size -= step;
+    }
+    return ZPKG_OK;
+}
+
+static inline zpkg_result zpkg_open_index_(zpkg_pak *pak, const uint8_t *footer, uint64_t manifest) {
+    uint64_t manifest_size = zpkg_u64_(footer + 24), buckets;
+    if (zpkg_u16_(footer + 8) != 1) return ZPKG_WRONG_VERSION;
+    pak->has_index = 1;
+    pak->is_partial = footer[10] & 1;
+    pak->is_patch = footer[10] >> 1 & 1;
+    pak->bucket_bits_ = zpkg_u32_(footer + 12);
+    pak->data_end_ = zpkg_u64_(footer + 16);
+    pak->fold_count_ = zpkg_u32_(footer + 32);
+    pak->removal_count_ = zpkg_u32_(footer + 36);
+    pak->text_size_ = zpkg_u32_(footer + 40);
+    memcpy(pak->fingerprint, footer + 44, 32);
+    memcpy(pak->base_, footer + 76, 32);
+    memcpy(pak->platform, footer + 108, 16);
+    memcpy(pak->stamp, footer + 124, 64);
+    ZPKG_REQUIRE_(pak->bucket_bits_ < 32 && pak->data_end_ <= manifest && manifest_size <= pak->size - manifest);
+    buckets = 4 * (((uint64_t)1 << pak->bucket_bits_) + 1);
+    pak->uuid_buckets_ = pak->data_end_ + (uint64_t)pak->count * ZPKG_DETAIL_SIZE_;
+    pak->path_buckets_ = pak->uuid_buckets_ + buckets;
+    pak->path_order_ = pak->path_buckets_ + buckets;
+    pak->folds_ = pak->path_order_ + 4 * (uint64_t)pak->count;
+    pak->removals_ = pak->folds_ + 8 * (uint64_t)pak->fold_count_;
+    pak->text_ = pak->removals_ + 16 * (uint64_t)pak->removal_count_;
+    ZPKG_REQUIRE_(pak->text_ + pak->text_size_ + ZPKG_FOOTER_SIZE_ == manifest);
+    pak->size = manifest + manifest_size;
+    return ZPKG_OK;
+}
+
+/* A pak with only the engine's parts ends at its manifest's NUL, and is searched by UUID alone. */
+static inline zpkg_result zpkg_open_unindexed_(zpkg_pak *pak, uint64_t manifest) {
+    uint8_t chunk[256], previous[16] = {0};
+    const uint8_t *end = NULL;
+    uint64_t at = manifest;
+    uint32_t row;
+    while (!end) {
+        size_t step = pak->size - at < sizeof chunk ? (size_t)(pak->size - at) : sizeof chunk;
+        ZPKG_REQUIRE_(step);
+        ZPKG_TRY_(zpkg_fetch_(pak, at, chunk, step));
+        ZPKG_REQUIRE_(at != manifest || (chunk[0] && strchr("{ \t\r\n", chunk[0])));
+        end = (const uint8_t *)memchr(chunk, 0, step);
+        at += end ? (uint64_t)(end - chunk) + 1 : step;
+    }
+    pak->size = at;
+    pak->data_end_ = manifest;
+    for (row = 0; row < pak->count && !pak->unsorted_; row++) {
+        ZPKG_TRY_(zpkg_fetch_(pak, ZPKG_HEADER_SIZE_ + (uint64_t)row * ZPKG_ROW_SIZE_, chunk, 16));
+        pak->unsorted_ = memcmp(previous, chunk, 16) > 0;
+        memcpy(previous, chunk, 16);
+    }
+    return ZPKG_OK;
+}
+
+static inline zpkg_result zpkg_parse_(zpkg_pak *pak) {
+    uint8_t header[ZPKG_HEADER_SIZE_], footer[ZPKG_FOOTER_SIZE_];
+    uint64_t manifest, table_end;
+    ZPKG_TRY_(zpkg_fetch_(pak, 0, header, sizeof header));
+    ZPKG_REQUIRE_(zpkg_u32_(header) == 0x5A504B47u);
+    if (zpkg_u16_(header + 4) != 1 || zpkg_u16_(header + 6)) return ZPKG_WRONG_VERSION;
+    pak->count = zpkg_u32_(header + 8);
+    manifest = zpkg_u64_(header + 12);
+    table_end = ZPKG_HEADER_SIZE_ + (uint64_t)pak->count * ZPKG_ROW_SIZE_;
+    ZPKG_REQUIRE_(table_end <= manifest && manifest < pak->size);
+    if (manifest - table_end >= sizeof footer) {
+        int has_magic, has_crc;
+        ZPKG_TRY_(zpkg_fetch_(pak, manifest - sizeof footer, footer, sizeof footer));
+        has_magic = !memcmp(footer, "ZPKGINDX", 8);
+        has_crc = ZPKG_CRC32(ZPKG_CRC32(0, header, sizeof header), footer + 8, 188) == zpkg_u32_(footer + 196);
+        ZPKG_REQUIRE_(has_magic == has_crc);
+        if (has_magic) return zpkg_open_index_(pak, footer, manifest);
+    }
+    return zpkg_open_unindexed_(pak, manifest);
+}
+
+static inline zpkg_result zpkg_open_(zpkg_pak *pak, const void *memory, zpkg_read_fn read, void *user, uint64_t size) {
+    zpkg_result result;
+    memset(pak, 0, sizeof *pak);
+    pak->memory_ = (const uint8_t *)memory;
+    pak->read_ = read;
+    pak->user_ = user;
+    pak->size = memory || read ? size : 0;
+    if ((result = zpkg_parse_(pak)) != ZPKG_OK) memset(pak, 0, sizeof *pak); /* an empty pak, safe to use */
+    return result;
+}
+
+/* `size` may reach past the pak's end, as when it lies inside an executable. The memory must outlive `pak`. */
+static inline zpkg_result zpkg_open_memory(zpkg_pak *pak, const void *memory, size_t size) {
+    return zpkg_open_(pak, memory, NULL, NULL, size);
+}
+
+static inline zpkg_result zpkg_open_callback(zpkg_pak *pak, zpkg_read_fn read, void *user, uint64_t size) {
+    return zpkg_open_(pak, NULL, read, user, size);
+}
+
+static inline uint32_t zpkg_lower_(uint32_t c) { return c - 'A' < 26 ? c + 32 : c == '\\' ? (uint32_t)'/' : c; }
+
+/* What follows `prefix` in `text`, whatever the case and slashes; NULL if it does not start so. */
+static inline const char *zpkg_after_(const char *text, const char *prefix, size_t size) {
+    for (; size; text++, prefix++, size--)
+        if (!*text || zpkg_lower_((uint8_t)*text) != zpkg_lower_((uint8_t)*prefix)) return NULL;
+    return text;
+}
+
+/* Refuses a pak of another platform ("pc", "mobile", "PC_Vulkan", ...) or stamp. NULL accepts any. */
+static inline zpkg_result zpkg_expect(const zpkg_pak *pak, const char *platform, const char *stamp) {
+    if (platform) {
+        const char *rest = pak->platform[0] ? zpkg_after_(platform, pak->platform, strlen(pak->platform)) : NULL;
+        if (rest && *rest) rest = zpkg_after_(rest, "_vulkan", 7);
+        if (!rest || *rest) return ZPKG_WRONG_PLATFORM;
+    }
+    return stamp && strcmp(stamp, pak->stamp) ? ZPKG_WRONG_STAMP : ZPKG_OK;
+}
+
+static inline zpkg_result zpkg_unindexed_size_(zpkg_entry *entry) {
+    uint8_t head[18] = {0};
+    size_t size = entry->stored_size < sizeof head ? entry->stored_size : sizeof head;
+    entry->size = entry->stored_size;
+    if (entry->flags) ZPKG_TRY_(zpkg_fetch_(entry->pak, entry->offset, head, size));
+    if (entry->flags == ZPKG_LZ4) entry->size = zpkg_u32_(head);
+#ifndef ZPKG_NO_ZSTD
+    if (entry->flags == ZPKG_ZSTD) {
+        unsigned long long content = ZSTD_getFrameContentSize(head, size);
+        ZPKG_REQUIRE_(content <= UINT32_MAX);
+        entry->size = (uint32_t)content;
+    }
+#endif
+    return ZPKG_OK;
+}
+
+/* Entries are in UUID order, from 0 to `pak->count`. Each is checked against a checksum of its own. */
+static inline zpkg_result zpkg_entry_at(const zpkg_pak *pak, uint32_t index, zpkg_entry *entry) {
+    uint8_t raw[ZPKG_ROW_SIZE_ + ZPKG_DETAIL_SIZE_], *detail = raw + ZPKG_ROW_SIZE_;
+    uint64_t most;
+    if (index >= pak->count) return ZPKG_NOT_FOUND;
+    memset(entry, 0, sizeof *entry);
+    entry->pak = pak;
+    ZPKG_TRY_(zpkg_fetch_(pak, ZPKG_HEADER_SIZE_ + (uint64_t)index * ZPKG_ROW_SIZE_, raw, ZPKG_ROW_SIZE_));
+    memcpy(entry->uuid.bytes, raw, 16);
+    entry->offset = zpkg_u64_(raw + 16);
+    entry->stored_size = zpkg_u32_(raw + 24);
+    entry->flags = zpkg_u16_(raw + 28);
+    ZPKG_REQUIRE_(entry->offset <= pak->data_end_ && entry->stored_size <= pak->data_end_ - entry->offset);
+    if (pak->has_index) {
+        uint32_t crc, text_size;
+        ZPKG_TRY_(zpkg_fetch_(pak, pak->data_end_ + (uint64_t)index * ZPKG_DETAIL_SIZE_, detail, ZPKG_DETAIL_SIZE_));
+        entry->size = zpkg_u32_(detail);
+        entry->crc32 = zpkg_u32_(detail + 4);
+        entry->text_ = zpkg_u32_(detail + 8);
+        entry->path_size = zpkg_u16_(detail + 12);
+        entry->extension_size_ = detail[14];
+        entry->kind = detail[15];
+        text_size = entry->path_size + entry->extension_size_ + 2;
+        crc = (uint32_t)ZPKG_CRC32(0, raw, sizeof raw - 4);
+        ZPKG_REQUIRE_((uint64_t)entry->text_ + text_size <= pak->text_size_ && entry->kind <= ZPKG_SHADER);
+        ZPKG_TRY_(zpkg_crc_range_(pak, pak->text_ + entry->text_, text_size, &crc));
+        ZPKG_REQUIRE_(crc == zpkg_u32_(detail + 16));
+    } else {
+        ZPKG_TRY_(zpkg_unindexed_size_(entry));
+    }
+    /* No codec expands further, so a forged size cannot make the caller allocate gigabytes. */
+    most = (uint64_t)entry->stored_size * (entry->flags & ZPKG_ZSTD ? 32768 : 255);
+    ZPKG_REQUIRE_(entry->flags ? entry->size <= most : entry->size == entry->stored_size);
+    return ZPKG_OK;
+}
+
+/* Copies the source path and a NUL; `entry->path_size + 1` bytes are enough. */
+static inline zpkg_result zpkg_entry_path(const zpkg_entry *entry, char *out, size_t capacity) {
+    if (capacity <= entry->path_size) return ZPKG_BAD_BUFFER;
+    out[entry->path_size] = 0;
+    return zpkg_fetch_(entry->pak, entry->pak->text_ + entry->text_, out, entry->path_size);
+}
+
+/* ---- Finding ---------------------------------------------------------------------------------------- */
+
+static inline zpkg_result zpkg_bucket_(const zpkg_pak *pak, uint64_t table, uint32_t key, uint32_t range[2]) {
+    uint8_t raw[8];
+    ZPKG_TRY_(zpkg_fetch_(pak, table + 4 * ((uint64_t)key >> (32 - pak->bucket_bits_)), raw, sizeof raw));
+    range[0] = zpkg_u32_(raw);
+    range[1] = zpkg_u32_(raw + 4);
+    ZPKG_REQUIRE_(range[0] <= range[1] && range[1] <= pak->count);
+    return ZPKG_OK;
+}
+
+/* Binary search of rows that start with a UUID. Leaves the row's number in range[0]. */
+static inline zpkg_result zpkg_search_(const zpkg_pak *pak, uint64_t rows, uint32_t stride, uint32_t range[2],
+                                       const zpkg_uuid *uuid) {
+    while (range[0] < range[1]) {
+        uint8_t found[16];
+        uint32_t middle = pak->unsorted_ ? range[0] : range[0] + (range[1] - range[0]) / 2;
+        int order;
+        ZPKG_TRY_(zpkg_fetch_(pak, rows + (uint64_t)middle * stride, found, sizeof found));
+        order = memcmp(found, uuid->bytes, sizeof found);
+        if (order == 0) {
+            range[0] = middle;
+            return ZPKG_OK;
+        }
+        if (order < 0 || pak->unsorted_) range[0] = middle + 1;
+        else range[1] = middle;
+    }
+    return ZPKG_NOT_FOUND;
+}
+
+static inline void zpkg_prefetch_(const zpkg_pak *pak, uint64_t offset) {
+#ifdef __GNUC__
+    if (pak->memory_) __builtin_prefetch(pak->memory_ + offset);
+#else
+    (void)pak, (void)offset;
+#endif
+}
+
+static inline zpkg_result zpkg_find_uuid(const zpkg_pak *pak, const zpkg_uuid *uuid, zpkg_entry *entry) {
+    const uint8_t *b = uuid->bytes;
+    uint32_t range[2] = {0, pak->count}, key = (uint32_t)b[0] << 24 | (uint32_t)b[1] << 16 | (uint32_t)b[2] << 8 | b[3];
+    if (pak->has_index) {
+        ZPKG_TRY_(zpkg_bucket_(pak, pak->uuid_buckets_, key, range));
+        zpkg_prefetch_(pak, pak->data_end_ + (uint64_t)range[0] * ZPKG_DETAIL_SIZE_);
+    }
+    ZPKG_TRY_(zpkg_search_(pak, ZPKG_HEADER_SIZE_, ZPKG_ROW_SIZE_, range, uuid));
+    return zpkg_entry_at(pak, range[0], entry);
+}
+
+/* Reads the 36 characters of a UUID. Returns what follows them, or NULL. */
+static inline const char *zpkg_parse_uuid(const char *text, zpkg_uuid *uuid) {
+    int digit;
+    for (digit = 0; digit < 32; digit++) {
+        uint32_t c;
+        if ((digit == 8 || digit == 12 || digit == 16 || digit == 20) && *text++ != '-') return NULL;
+        c = zpkg_lower_((uint8_t)*text++);
+        if (c - '0' > 9 && c - 'a' > 5) return NULL;
+        c = c <= '9' ? c - '0' : c - 'a' + 10;
+        uuid->bytes[digit / 2] = (uint8_t)(digit % 2 ? (uuid->bytes[digit / 2] | c) : c << 4);
+    }
+    return text;
+}
+
+static inline int zpkg_uuid_is_nil(const zpkg_uuid *uuid) {
+    static const zpkg_uuid nil = {{0}};
+    return !memcmp(uuid, &nil, sizeof nil);
+}
+
+/* Folds the UTF-8 character at `text` by the pak's own table. Returns its length, and the folded bytes. */
+static inline size_t zpkg_fold_(const zpkg_pak *pak, const uint8_t *text, size_t left, uint8_t out[4], size_t *size) {
+    size_t length = text[0] < 0xC0 ? 1 : text[0] < 0xE0 ? 2 : text[0] < 0xF0 ? 3 : 4, n;
+    uint32_t code = text[0] & 0xFFu >> (length + 1), low = 0, high = pak->fold_count_;
+    if (length == 1 || length > left) {
+        out[0] = (uint8_t)zpkg_lower_(text[0]);
+        return *size = 1;
+    }
+    for (n = 1; n < length; n++) code = code << 6 | (text[n] & 63u);
+    while (low < high) {
+        uint8_t pair[8];
+        uint32_t middle = low + (high - low) / 2;
+        if (zpkg_fetch_(pak, pak->folds_ + 8 * (uint64_t)middle, pair, sizeof pair) != ZPKG_OK) break;
+        if (zpkg_u32_(pair) == code) {
+            code = zpkg_u32_(pair + 4);
+            break;
+        }
+        if (zpkg_u32_(pair) < code) low = middle + 1;
+        else high = middle;
+    }
+    *size = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    for (n = *size - 1; n; n--, code >>= 6) out[n] = (uint8_t)(0x80 | (code & 63));
+    out[0] = (uint8_t)(*size == 1 ? code : 0xF00u >> *size | code);
+    return length;
+}
+
+static inline uint32_t zpkg_path_hash_(const zpkg_pak *pak, const uint8_t *path, size_t left) {
+    uint8_t folded[128];
+    uint32_t crc = 0;
+    while (left) {
+        size_t used = 0, size = 1;
+        for (; left && used + 4 <= sizeof folded; used += size) {
+            size_t length = 1;
+            if (*path < 0x80) folded[used] = (uint8_t)zpkg_lower_(*path), size = 1;
+            else length = zpkg_fold_(pak, path, left, folded + used, &size);
+            path += length;
+            left -= length;
+        }
+        crc = (uint32_t)ZPKG_CRC32(crc, folded, used);
+    }
+    return crc;
+}
+
+/* ZPKG_OK if the `size` bytes of index text at `at` spell `name`, whatever the case. */
+static inline zpkg_result zpkg_spells_(const zpkg_pak *pak, uint64_t at, size_t size, const char *name, size_t left) {
+    const uint8_t *wanted = (const uint8_t *)name;
+    while (size) {
+        uint8_t chunk[256], ours[4], theirs[4];
+        size_t held = size < sizeof chunk ? size : sizeof chunk, used = 0, our_size, their_size, length;
+        ZPKG_TRY_(zpkg_fetch_(pak, pak->text_ + at, chunk, held));
+        if (held == size && size == left && !memcmp(chunk, wanted, size)) return ZPKG_OK;
+        while (used < held && (held == size || used + 4 <= held)) {
+            if (!left) return ZPKG_NOT_FOUND;
+            used += zpkg_fold_(pak, chunk + used, held - used, ours, &our_size);
+            length = zpkg_fold_(pak, wanted, left, theirs, &their_size);
+            if (our_size != their_size || memcmp(ours, theirs, our_size)) return ZPKG_NOT_FOUND;
+            wanted += length;
+            left -= length;
+        }
+        at += used;
+        size -= used;
+    }
+    return left ? ZPKG_NOT_FOUND : ZPKG_OK;
+}
+
+static inline zpkg_result zpkg_find_path_(const zpkg_pak *pak, const char *path, zpkg_entry *entry) {
+    enum { AHEAD = 8 };
+    size_t size = strlen(path);
+    uint32_t range[2];
+    if (!pak->has_index) return ZPKG_NOT_FOUND;
+    ZPKG_TRY_(zpkg_bucket_(pak, pak->path_buckets_, zpkg_path_hash_(pak, (const uint8_t *)path, size), range));
+    while (range[0] < range[1]) {
+        uint8_t rows[4 * AHEAD], details[AHEAD][16];
+        uint32_t count = range[1] - range[0] < AHEAD ? range[1] - range[0] : (uint32_t)AHEAD, n;
+        ZPKG_TRY_(zpkg_fetch_(pak, pak->path_order_ + 4 * (uint64_t)range[0], rows, 4 * (size_t)count));
+        for (n = 0; n < count; n++) { /* all of the bucket's cache misses are started before any is waited for */
+            uint64_t row = zpkg_u32_(rows + 4 * n);
+            ZPKG_REQUIRE_(row < pak->count);
+            zpkg_prefetch_(pak, ZPKG_HEADER_SIZE_ + row * ZPKG_ROW_SIZE_);
+            ZPKG_TRY_(zpkg_fetch_(pak, pak->data_end_ + row * ZPKG_DETAIL_SIZE_, details[n], sizeof details[n]));
+            if (zpkg_u32_(details[n] + 8) < pak->text_size_) zpkg_prefetch_(pak, pak->text_ + zpkg_u32_(details[n] + 8));
+        }
+        for (n = 0; n < count; n++) {
+            zpkg_result result = zpkg_spells_(pak, zpkg_u32_(details[n] + 8), zpkg_u16_(details[n] + 12), path, size);
+            if (result == ZPKG_OK) return zpkg_entry_at(pak, zpkg_u32_(rows + 4 * n), entry);
+            if (result == ZPKG_READ_FAILED) return result;
+        }
+        range[0] += count;
+    }
+    return ZPKG_NOT_FOUND;
+}
+
+/* ---- Mounting --------------------------------------------------------------------------------------- */
+
+#ifndef ZPKG_MAX_LAYERS
+#define ZPKG_MAX_LAYERS 32
+#endif
+
+/* Paks stacked at one mount point; later ones win. The strings and paks must outlive it. */
+typedef struct zpkg_mount {
+    const char *point, *platform, *stamp;
+    uint32_t count;
+    const zpkg_pak *layers[ZPKG_MAX_LAYERS];
+} zpkg_mount;
+
+static inline void zpkg_mount_init(zpkg_mount *mount, const char *point, const char *platform, const char *stamp) {
+    mount->point = point ? point : "";
+    mount->platform = platform;
+    mount->stamp = stamp;
+    mount->count = 0;
+}
+
+static inline zpkg_result zpkg_mount_add(zpkg_mount *mount, const zpkg_pak *pak) {
+    uint32_t n, has_base = !pak->is_patch;
+    ZPKG_TRY_(zpkg_expect(pak, mount->platform, mount->stamp));
+    for (n = 0; n < mount->count; n++) has_base |= !memcmp(mount->layers[n]->fingerprint, pak->base_, 32);
+    if (!has_base) return ZPKG_WRONG_BASE;
+    if (mount->count == ZPKG_MAX_LAYERS) return ZPKG_TOO_MANY_LAYERS;
+    mount->layers[mount->count++] = pak;
+    return ZPKG_OK;
+}
+
+/* Searches the layers from `lowest` up, newest first. Sets `removed` if one of them removes the asset. */
+static inline zpkg_result zpkg_newest_(const zpkg_mount *mount, uint32_t lowest, const zpkg_uuid *uuid,
+                                       zpkg_entry *entry, int *removed) {
+    uint32_t n;
+    for (n = mount->count, *removed = 0; n-- > lowest && !*removed;) {
+        const zpkg_pak *pak = mount->layers[n];
+        uint32_t range[2] = {0, pak->removal_count_};
+        zpkg_result result = zpkg_find_uuid(pak, uuid, entry);
+        if (result != ZPKG_NOT_FOUND) return result;
+        result = zpkg_search_(pak, pak->removals_, 16, range, uuid);
+        if (result != ZPKG_OK && result != ZPKG_NOT_FOUND) return result;
+        *removed = result == ZPKG_OK;
+    }
+    return ZPKG_NOT_FOUND;
+}
+
+static inline zpkg_result zpkg_mount_find_uuid(const zpkg_mount *mount, const zpkg_uuid *uuid, zpkg_entry *entry) {
+    zpkg_uuid wanted = *uuid; /* `uuid` may point into `entry` */
+    int removed;
+    return zpkg_newest_(mount, 0, &wanted, entry, &removed);
+}
+
+static inline zpkg_result zpkg_mount_find_path_(const zpkg_mount *mount, const char *path, zpkg_entry *entry) {
+    uint32_t n;
+    for (n = mount->count; n--;) {
+        zpkg_entry newer;
+        int removed;
+        zpkg_result result = zpkg_find_path_(mount->layers[n], path, entry);
+        if (result == ZPKG_NOT_FOUND) continue;
+        ZPKG_TRY_(result);
+        /* A later layer may have removed the asset, or moved it to another path. */
+        result = zpkg_newest_(mount, n + 1, &entry->uuid, &newer, &removed);
+        if (result == ZPKG_NOT_FOUND && !removed) return ZPKG_OK;
+        if (result != ZPKG_OK && result != ZPKG_NOT_FOUND) return result;
+        if (result == ZPKG_OK && !newer.path_size) {
+            *entry = newer;
+            return ZPKG_OK;
+        }
+    }
+    return ZPKG_NOT_FOUND;
+}
+
+/* `name` is a UUID, `assets/<uuid>.<ext>` or a source path, in NFC, in any letter case and with either
+ * slash. Leading folders are dropped until it matches. With a leading slash it must be under the point. */
+static inline zpkg_result zpkg_mount_find(const zpkg_mount *mount, const char *name, zpkg_entry *entry) {
+    if (zpkg_lower_((uint8_t)*name) == '/') {
+        size_t size = strlen(mount->point);
+        while (size && zpkg_lower_((uint8_t)mount->point[size - 1]) == '/') size--;
+        name = zpkg_after_(name, mount->point, size);
+        if (!name || zpkg_lower_((uint8_t)*name++) != '/') return ZPKG_NOT_FOUND;
+    }
+    while (*name) {
+        zpkg_uuid uuid;
+        const char *rest = zpkg_parse_uuid(name, &uuid);
+        zpkg_result result = zpkg_mount_find_path_(mount, name, entry);
+        if (result == ZPKG_NOT_FOUND && rest && (!*rest || (*rest == '.' && !strpbrk(rest, "/\\")))) {
+            result = zpkg_mount_find_uuid(mount, &uuid, entry);
+            if (result == ZPKG_OK && *rest && entry->pak->has_index) {
+                uint64_t extension = (uint64_t)entry->text_ + entry->path_size + 1;
+                return zpkg_spells_(entry->pak, extension, entry->extension_size_, rest + 1, strlen(rest + 1));
+            }
+        }
+        if (result != ZPKG_NOT_FOUND) return result;
+        name += strcspn(name, "/\\");
+        name += *name != 0;
+    }
+    return ZPKG_NOT_FOUND;
+}
+
+/* As zpkg_mount_find, in one pak. */
+static inline zpkg_result zpkg_find(const zpkg_pak *pak, const char *name, zpkg_entry *entry) {
+    zpkg_mount mount;
+    zpkg_mount_init(&mount, "", NULL, NULL);
+    mount.layers[mount.count++] = pak;
+    return zpkg_mount_find(&mount, name, entry);
+}
+
+/* ---- Reading ---------------------------------------------------------------------------------------- */
+
+static inline zpkg_result zpkg_check_(const zpkg_entry *entry, const uint8_t *stored) {
+    ZPKG_REQUIRE_(!entry->pak->has_index || ZPKG_CRC32(0, stored, entry->stored_size) == entry->crc32);
+    return ZPKG_OK;
+}
+
+/* Points at a raw entry of a pak in memory, once its checksum has been checked. Nothing is copied. */
+static inline zpkg_result zpkg_in_place(const zpkg_entry *entry, const void **data) {
+    if (entry->flags || !entry->pak->memory_) return ZPKG_NOT_IN_PLACE;
+    ZPKG_TRY_(zpkg_check_(entry, entry->pak->memory_ + entry->offset));
+    *data = entry->pak->memory_ + entry->offset;
+    return ZPKG_OK;
+}
+
+/* The working memory that zpkg_read needs: none for a raw entry, or for an LZ4 one in memory. */
+static inline size_t zpkg_scratch_size(const zpkg_entry *entry) {
+    size_t size = entry->flags && !entry->pak->memory_ ? entry->stored_size : 0;
+#ifndef ZPKG_NO_ZSTD
+    if (entry->flags == ZPKG_ZSTD) {
+        size_t decoder = ZSTD_estimateDCtxSize() + 8;
+        size = size > SIZE_MAX - decoder ? SIZE_MAX : size + decoder;
+    }
+#endif
+    return size;
+}
+
+static inline zpkg_result zpkg_decode_(const zpkg_entry *entry, const uint8_t *stored, void *out, uint8_t *scratch) {
+#ifndef ZPKG_NO_LZ4
+    if (entry->flags == ZPKG_LZ4) {
+        int size;
+        ZPKG_REQUIRE_(entry->stored_size > 4 && entry->stored_size <= INT32_MAX && entry->size <= INT32_MAX);
+        ZPKG_REQUIRE_(zpkg_u32_(stored) == entry->size);
+        size = LZ4_decompress_safe((const char *)stored + 4, (char *)out, (int)entry->stored_size - 4, (int)entry->size);
+        return size == (int)entry->size ? ZPKG_OK : ZPKG_DAMAGED;
+    }
+#endif
+#ifndef ZPKG_NO_ZSTD
+    if (entry->flags == ZPKG_ZSTD) {
+        ZSTD_DCtx *context = ZSTD_initStaticDCtx(scratch + (8 - (uintptr_t)scratch % 8) % 8, ZSTD_estimateDCtxSize());
+        size_t size;
+        if (!context) return ZPKG_BAD_BUFFER;
+        size = ZSTD_decompressDCtx(context, out, entry->size, stored, entry->stored_size);
+        return !ZSTD_isError(size) && size == entry->size ? ZPKG_OK : ZPKG_DAMAGED;
+    }
+#endif
+    (void)entry, (void)stored, (void)out, (void)scratch;
+    return ZPKG_UNSUPPORTED;
+}
+
+/* Checks the entry and writes its `entry->size` decoded bytes. Each thread needs its own scratch. */
+static inline zpkg_result zpkg_read(const zpkg_entry *entry, void *out, size_t capacity, void *scratch,
+                                    size_t scratch_size) {
+    const zpkg_pak *pak = entry->pak;
+    const uint8_t *stored = pak->memory_ ? pak->memory_ + entry->offset : (const uint8_t *)scratch;
+    uint8_t *spare = (uint8_t *)scratch;
+    if (capacity < entry->size || scratch_size < zpkg_scratch_size(entry)) return ZPKG_BAD_BUFFER;
+    if (!entry->flags) {
+        ZPKG_TRY_(zpkg_fetch_(pak, entry->offset, out, entry->size));
+        return zpkg_check_(entry, (const uint8_t *)out);
+    }
+    ZPKG_REQUIRE_(entry->stored_size);
+    if (!pak->memory_) {
+        ZPKG_TRY_(zpkg_fetch_(pak, entry->offset, scratch, entry->stored_size));
+        spare += entry->stored_size;
+    }
+    ZPKG_TRY_(zpkg_check_(entry, stored));
+    return zpkg_decode_(entry, stored, out, spare);
+}
+
+/* ---- Textures --------------------------------------------------------------------------------------- */
+
+enum { ZPKG_ALPHA_OPAQUE, ZPKG_ALPHA_CUTOUT, ZPKG_ALPHA_BLENDED };
+
+typedef struct zpkg_level {
+    const uint8_t *data; /* layer by layer, and face by face within a layer */
+    size_t size;
+    uint32_t width, height;
+} zpkg_level;
+
+typedef struct zpkg_texture {
+    uint32_t vk_format, width, height;
+    uint32_t layers; /* 0: not an array */
+    uint32_t faces, level_count, alpha, premultiplied;
+    uint32_t block_width, block_height, block_size;
+    zpkg_level levels[32]; /* the largest first */
+} zpkg_texture;
+
+static inline zpkg_result zpkg_block_shape_(zpkg_texture *t) {
+    static const uint8_t astc[14][2] = {{4, 4}, {5, 4},  {5, 5},  {6, 5},  {6, 6},   {8, 5},   {8, 6},
+                                        {8, 8}, {10, 5}, {10, 6}, {10, 8}, {10, 10}, {12, 10}, {12, 12}};
+    uint32_t f = t->vk_format;
+    t->block_width = t->block_height = 4;
+    t->block_size = 16;
+    if (f == 37 || f == 43 || f == 123) { /* RGBA8, E5B9G9R9 */
+        t->block_width = t->block_height = 1;
+        t->block_size = 4;
+    } else if ((f >= 131 && f <= 134) || f == 139 || f == 147 || f == 148) { /* BC1, BC4, ETC2 RGB */
+        t->block_size = 8;
+    } else if (f >= 157 && f <= 184) {
+        t->block_width = astc[(f - 157) / 2][0];
+        t->block_height = astc[(f - 157) / 2][1];
+    } else { /* BC2, BC3, BC5, BC6H, BC7, ETC2 RGBA */
+        ZPKG_REQUIRE_((f >= 135 && f <= 138) || f == 141 || f == 143 || f == 145 || f == 146 || f == 151 || f == 152);
+    }
+    return ZPKG_OK;
+}
+
+static inline uint32_t zpkg_alpha_class_(const uint8_t *pairs, uint64_t left) {
+    while (left >= 4 && zpkg_u32_(pairs) <= left - 4) {
+        uint64_t size = zpkg_u32_(pairs), step = 4 + (size + 3) / 4 * 4;
+        if (size == 17 && !memcmp(pairs + 4, "ZPKGalpha\0opaque", 17)) return ZPKG_ALPHA_OPAQUE;
+        if (size == 17 && !memcmp(pairs + 4, "ZPKGalpha\0cutout", 17)) return ZPKG_ALPHA_CUTOUT;
+        if (step > left) break;
+        pairs += step;
+        left -= step;
+    }
+    return ZPKG_ALPHA_BLENDED;
+}
+
+static inline zpkg_result zpkg_texture_view(zpkg_texture *t, const void *payload, size_t size) {
+    const uint8_t *p = (const uint8_t *)payload;
+    uint64_t descriptor, pairs;
+    uint32_t n;
+    ZPKG_REQUIRE_(size >= 80 && !memcmp(p, "\xABKTX 20\xBB\r\n\x1A\n", 12));
+    t->vk_format = zpkg_u32_(p + 12);
+    t->width = zpkg_u32_(p + 20);
+    t->height = zpkg_u32_(p + 24);
+    t->layers = zpkg_u32_(p + 32);
+    t->faces = zpkg_u32_(p + 36);
+    t->level_count = zpkg_u32_(p + 40);
+    descriptor = zpkg_u32_(p + 48);
+    pairs = zpkg_u32_(p + 56);
+    ZPKG_TRY_(zpkg_block_shape_(t));
+    ZPKG_REQUIRE_(!zpkg_u32_(p + 28) && !zpkg_u32_(p + 44) && (t->faces == 1 || t->faces == 6));
+    ZPKG_REQUIRE_(t->width - 1 < 65536 && t->height - 1 < 65536 && t->layers <= 65536 && t->level_count - 1 < 32);
+    ZPKG_REQUIRE_((t->width | t->height) >> (t->level_count - 1) && 80 + 24 * (size_t)t->level_count <= size);
+    ZPKG_REQUIRE_(zpkg_u32_(p + 52) >= 28 && descriptor + zpkg_u32_(p + 52) <= size && pairs + zpkg_u32_(p + 60) <= size);
+    t->premultiplied = p[descriptor + 15] & 1;
+    t->alpha = zpkg_alpha_class_(p + pairs, zpkg_u32_(p + 60));
+    for (n = 0; n < t->level_count; n++) {
+        zpkg_level *level = &t->levels[n];
+        uint64_t offset = zpkg_u64_(p + 80 + 24 * n), expected = (uint64_t)t->block_size * t->faces;
+        level->width = t->width >> n ? t->width >> n : 1;
+        level->height = t->height >> n ? t->height >> n : 1;
+        expected *= (level->width + t->block_width - 1) / t->block_width;
+        expected *= (level->height + t->block_height - 1) / t->block_height;
+        expected *= t->layers ? t->layers : 1;
+        ZPKG_REQUIRE_(zpkg_u64_(p + 88 + 24 * n) == expected && offset <= size && expected <= size - offset);
+        level->data = p + offset;
+        level->size = (size_t)expected;
+    }
+    return ZPKG_OK;
+}
+
+/* ---- What meshes, materials, scenes and animations share --------------------------------------------- */
+
+/* A run of elements in one of a view's arrays. For a string, `view.text + span.first` ends in a NUL. */
+typedef struct zpkg_span { uint32_t first, count; } zpkg_span;
+
+typedef struct zpkg_section_ { const void *data; uint32_t count; } zpkg_section_;
+
+static inline zpkg_result zpkg_sections_(const void *payload, size_t size, const char *magic, const size_t *sizes,
+                                         uint32_t count, zpkg_section_ *sections) {
+    const uint8_t *p = (const uint8_t *)payload;
+    uint32_t n;
+    if ((uintptr_t)payload % 4) return ZPKG_BAD_BUFFER;
+    ZPKG_REQUIRE_(size >= 16 + 8 * (size_t)count && !memcmp(p, magic, 4));
+    if (zpkg_u16_(p + 4) != 1) return ZPKG_WRONG_VERSION;
+    ZPKG_REQUIRE_(zpkg_u16_(p + 6) >= count && zpkg_u32_(p + 8) == size);
+    for (n = 0; n < count; n++) {
+        uint64_t offset = zpkg_u32_(p + 16 + 8 * n);
+        sections[n].count = zpkg_u32_(p + 20 + 8 * n);
+        ZPKG_REQUIRE_(offset % 16 == 0 && offset + (uint64_t)sections[n].count * sizes[n] <= size);
+        sections[n].data = p + offset;
+    }
+    ZPKG_REQUIRE_(sections[1].count);
+    return ZPKG_OK;
+}
+
+static inline int zpkg_within_(zpkg_span span, zpkg_section_ section) {
+    return (uint64_t)span.first + span.count <= section.count;
+}
+
+static inline int zpkg_is_text_(zpkg_span span, zpkg_section_ text) {
+    uint64_t end = (uint64_t)span.first + span.count;
+    return end < text.count && !((const char *)text.data)[end];
+}
+
+static inline int zpkg_are_labels_(zpkg_span name, zpkg_span extras, zpkg_section_ text) {
+    return zpkg_is_text_(name, text) && zpkg_is_text_(extras, text);
+}
+
+static inline int zpkg_is_optional_(int32_t index, uint32_t count) { return index >= -1 && (int64_t)index < count; }
+
+/* ---- Meshes ----------------------------------------------------------------------------------------- */
+
+enum { ZPKG_POSITION, ZPKG_NORMAL, ZPKG_TANGENT, ZPKG_UV0, ZPKG_UV1, ZPKG_COLOR, ZPKG_JOINTS, ZPKG_WEIGHTS };
+enum { ZPKG_CODEC_NONE, ZPKG_CODEC_MESHOPT };
+
+typedef struct zpkg_mesh_info { zpkg_span extras; uint32_t codec; float min[3], max[3]; } zpkg_mesh_info;
+
+typedef struct zpkg_primitive {
+    uint32_t topology;     /* VkPrimitiveTopology */
+    int32_t material_slot; /* into the entity's materials, if it is below their count; or -1 */
+    uint32_t vertex_count, index_size;
+    zpkg_span attributes, lods, extras; /* the first LOD is the full mesh */
+    float min[3], max[3];
+} zpkg_primitive;
+
+typedef struct zpkg_attribute {
+    uint32_t semantic;
+    int32_t target; /* the morph target that it displaces, or -1 */
+    uint32_t vk_format, stride;
+    uint32_t octahedral; /* after meshopt_decodeVertexBuffer, call meshopt_decodeFilterOct */
+    zpkg_span data;
+    float offset[3], scale[3]; /* value = fetched * scale + offset */
+} zpkg_attribute;
+
+typedef struct zpkg_lod { uint32_t index_count; zpkg_span data; float error; } zpkg_lod;
+typedef struct zpkg_morph_target { zpkg_span name; float weight; } zpkg_morph_target;
+
+typedef struct zpkg_mesh {
+    const char *text;
+    const zpkg_mesh_info *info;
+    const zpkg_primitive *primitives;
+    const zpkg_attribute *attributes;
+    const zpkg_lod *lods;
+    const zpkg_morph_target *targets;
+    const uint8_t *data; /* all streams, each at a multiple of 16: upload it as one buffer */
+    uint32_t primitive_count, target_count, data_size;
+} zpkg_mesh;
+
+static inline uint32_t zpkg_vertex_size_(uint32_t vk_format) {
+    switch (vk_format) {
+    case 37: case 38: case 41: case 77: return 4;
+    case 91: case 95: case 103: return 8;
+    case 106: return 12;
+    case 109: return 16;
+    default: return 0;
+    }
+}
+
+static inline int zpkg_is_stream_(const zpkg_mesh *mesh, zpkg_span data, uint64_t decoded) {
+    if (data.first % 16 || (uint64_t)data.first + data.count > mesh->data_size) return 0;
+    return mesh->info->codec == ZPKG_CODEC_NONE ? decoded == data.count : decoded <= 1024 * (uint64_t)data.count;
+}
+
+/* `budget` is the bytes left to look at. Streams do not overlap, so a sound mesh never runs out. */
+static inline zpkg_result zpkg_check_primitive_(const zpkg_mesh *mesh, const zpkg_primitive *p, uint64_t *budget) {
+    uint32_t n, i;
+    for (n = 0; n < p->attributes.count; n++) {
+        const zpkg_attribute *a = &mesh->attributes[p->attributes.first + n];
+        ZPKG_REQUIRE_((*budget)-- && a->semantic <= ZPKG_WEIGHTS && zpkg_is_optional_(a->target, mesh->target_count));
+        ZPKG_REQUIRE_(a->stride && a->stride == zpkg_vertex_size_(a->vk_format) && (!a->octahedral || a->stride == 4));
+        ZPKG_REQUIRE_(zpkg_is_stream_(mesh, a->data, (uint64_t)a->stride * p->vertex_count));
+    }
+    for (n = 0; n < p->lods.count; n++) {
+        const zpkg_lod *lod = &mesh->lods[p->lods.first + n];
+        ZPKG_REQUIRE_(zpkg_is_stream_(mesh, lod->data, (uint64_t)lod->index_count * p->index_size));
+        ZPKG_REQUIRE_(*budget > lod->data.count && (p->topology != 3 || lod->index_count % 3 == 0));
+        *budget -= (uint64_t)lod->data.count + 1;
+        for (i = 0; mesh->info->codec == ZPKG_CODEC_NONE && i < lod->index_count; i++) {
+            const uint8_t *index = mesh->data + lod->data.first + (size_t)i * p->index_size;
+            ZPKG_REQUIRE_((p->index_size == 2 ? zpkg_u16_(index) : zpkg_u32_(index)) < p->vertex_count);
+        }
+    }
+    return ZPKG_OK;
+}
+
+/* Also checks that every index names a vertex, unless the meshopt codec hides them. */
+static inline zpkg_result zpkg_mesh_view(zpkg_mesh *mesh, const void *payload, size_t size) {
+    static const size_t sizes[] = {1, sizeof(zpkg_mesh_info), sizeof(zpkg_primitive), sizeof(zpkg_attribute),
+                                   sizeof(zpkg_lod), sizeof(zpkg_morph_target), 1};
+    zpkg_section_ s[7];
+    uint64_t budget = size;
+    uint32_t n;
+    ZPKG_TRY_(zpkg_sections_(payload, size, "ZMSH", sizes, 7, s));
+    mesh->text = (const char *)s[0].data;
+    mesh->info = (const zpkg_mesh_info *)s[1].data;
+    mesh->primitives = (const zpkg_primitive *)s[2].data;
+    mesh->attributes = (const zpkg_attribute *)s[3].data;
+    mesh->lods = (const zpkg_lod *)s[4].data;
+    mesh->targets = (const zpkg_morph_target *)s[5].data;
+    mesh->data = (const uint8_t *)s[6].data;
+    mesh->primitive_count = s[2].count;
+    mesh->target_count = s[5].count;
+    mesh->data_size = s[6].count;
+    ZPKG_REQUIRE_(zpkg_is_text_(mesh->info->extras, s[0]) && mesh->info->codec <= ZPKG_CODEC_MESHOPT);
+    for (n = 0; n < mesh->target_count; n++) ZPKG_REQUIRE_(zpkg_is_text_(mesh->targets[n].name, s[0]));
+    for (n = 0; n < mesh->primitive_count; n++) {
+        const zpkg_primitive *p = &mesh->primitives[n];
+        ZPKG_REQUIRE_(p->topology <= 3 && (p->index_size == 2 || p->index_size == 4) && p->material_slot >= -1);
+        ZPKG_REQUIRE_(p->vertex_count && p->attributes.count && p->lods.count && zpkg_is_text_(p->extras, s[0]));
+        ZPKG_REQUIRE_(zpkg_within_(p->attributes, s[3]) && zpkg_within_(p->lods, s[4]));
+        ZPKG_TRY_(zpkg_check_primitive_(mesh, p, &budget));
+    }
+    return ZPKG_OK;
+}
+
+/* ---- Materials -------------------------------------------------------------------------------------- */
+
+enum { ZPKG_MODE_OPAQUE, ZPKG_MODE_MASK, ZPKG_MODE_BLEND };
+enum { ZPKG_DOUBLE_SIDED = 1, ZPKG_UNLIT = 2 };
+enum {
+    ZPKG_SLOT_OTHER, ZPKG_SLOT_BASE_COLOR, ZPKG_SLOT_METALLIC_ROUGHNESS, ZPKG_SLOT_NORMAL, ZPKG_SLOT_OCCLUSION,
+    ZPKG_SLOT_EMISSIVE, ZPKG_SLOT_TRANSMISSION, ZPKG_SLOT_OPACITY, ZPKG_SLOT_ROUGHNESS, ZPKG_SLOT_METALLIC,
+    ZPKG_SLOT_SPECULAR, ZPKG_SLOT_HEIGHT
+};
+
+typedef struct zpkg_material_info {
+    zpkg_span name, extensions, extras;
+    float base_color[4], emissive[3], emissive_strength, metallic, roughness, ior, transmission, alpha_cutoff;
+    uint32_t alpha_mode, flags;
+} zpkg_material_info;
+
+typedef struct zpkg_binding {
+    zpkg_uuid texture;
+    zpkg_span slot_name;
+    uint32_t slot, uv_set;
+    uint8_t mag_filter, min_filter; /* VkFilter */
+    uint8_t mip_filter;             /* VkSamplerMipmapMode, or 2 for the top level only */
+    uint8_t wrap_u, wrap_v;         /* VkSamplerAddressMode */
+    uint8_t zero_[3];
+    float offset[2], scale[2], rotation, strength;
+} zpkg_binding;
+
+typedef struct zpkg_material {
+    const char *text;
+    const zpkg_material_info *info;
+    const zpkg_binding *textures;
+    uint32_t texture_count;
+} zpkg_material;
+
+static inline zpkg_result zpkg_material_view(zpkg_material *material, const void *payload, size_t size) {
+    static const size_t sizes[] = {1, sizeof(zpkg_material_info), sizeof(zpkg_binding)};
+    zpkg_section_ s[3];
+    uint32_t n;
+    ZPKG_TRY_(zpkg_sections_(payload, size, "ZMAT", sizes, 3, s));
+    material->text = (const char *)s[0].data;
+    material->info = (const zpkg_material_info *)s[1].data;
+    material->textures = (const zpkg_binding *)s[2].data;
+    material->texture_count = s[2].count;
+    ZPKG_REQUIRE_(zpkg_are_labels_(material->info->name, material->info->extras, s[0]));
+    ZPKG_REQUIRE_(zpkg_is_text_(material->info->extensions, s[0]) && material->info->alpha_mode <= ZPKG_MODE_BLEND);
+    for (n = 0; n < material->texture_count; n++) {
+        const zpkg_binding *t = &material->textures[n];
+        ZPKG_REQUIRE_(zpkg_is_text_(t->slot_name, s[0]) && t->slot <= ZPKG_SLOT_HEIGHT);
+        ZPKG_REQUIRE_(t->mag_filter < 2 && t->min_filter < 2 && t->mip_filter < 3 && t->wrap_u < 3 && t->wrap_v < 3);
+    }
+    return ZPKG_OK;
+}
+
+/* ---- Scenes ----------------------------------------------------------------------------------------- */
+
+enum { ZPKG_PERSPECTIVE, ZPKG_ORTHOGRAPHIC };
+enum { ZPKG_DIRECTIONAL, ZPKG_POINT, ZPKG_SPOT };
+
+typedef struct zpkg_transform { float translation[3], rotation[4], scale[3]; } zpkg_transform;
+typedef struct zpkg_scene_info { zpkg_span name, extras, animations; zpkg_uuid environment; } zpkg_scene_info;
+
+typedef struct zpkg_entity {
+    zpkg_span name, extras;
+    int32_t parent; /* an earlier entity, or -1 */
+    uint32_t node;  /* what animation channels call it */
+    zpkg_transform transform;
+    zpkg_uuid uuid, mesh;
+    zpkg_uuid scene;    /* a whole model, placed beneath this entity */
+    zpkg_uuid material; /* overrides `materials`, and those of `scene` */
+    int32_t primitive;  /* the one primitive of `mesh` to draw, or -1 for all */
+    int32_t skin, camera, light;
+    zpkg_span materials, weights, instances; /* in the view's uuids, floats and instances */
+} zpkg_entity;
+
+typedef struct zpkg_skin { zpkg_span name, extras, joints; int32_t skeleton; } zpkg_skin;
+typedef struct zpkg_joint { uint32_t entity; float inverse_bind[16]; } zpkg_joint;
+typedef struct zpkg_camera { zpkg_span name, extras; uint32_t projection; float x, y, z_near, z_far; } zpkg_camera;
+
+typedef struct zpkg_light {
+    zpkg_span name, extras;
+    uint32_t type;
+    float color[3], intensity, range, inner_cone, outer_cone;
+} zpkg_light;
+
+typedef struct zpkg_scene {
+    const char *text;
+    const zpkg_scene_info *info;
+    const zpkg_entity *entities;
+    const zpkg_uuid *uuids;
+    const float *floats;
+    const zpkg_transform *instances;
+    const zpkg_skin *skins;
+    const zpkg_joint *joints;
+    const zpkg_camera *cameras;
+    const zpkg_light *lights;
+    uint32_t entity_count, skin_count, camera_count, light_count;
+} zpkg_scene;
+
+static inline zpkg_result zpkg_scene_view(zpkg_scene *scene, const void *payload, size_t size) {
+    static const size_t sizes[] = {1, sizeof(zpkg_scene_info), sizeof(zpkg_entity), sizeof(zpkg_uuid), sizeof(float),
+                                   sizeof(zpkg_transform), sizeof(zpkg_skin), sizeof(zpkg_joint),
+                                   sizeof(zpkg_camera), sizeof(zpkg_light)};
+    zpkg_section_ s[10];
+    uint32_t n;
+    ZPKG_TRY_(zpkg_sections_(payload, size, "ZSCN", sizes, 10, s));
+    scene->text = (const char *)s[0].data;
+    scene->info = (const zpkg_scene_info *)s[1].data;
+    scene->entities = (const zpkg_entity *)s[2].data;
+    scene->uuids = (const zpkg_uuid *)s[3].data;
+    scene->floats = (const float *)s[4].data;
+    scene->instances = (const zpkg_transform *)s[5].data;
+    scene->skins = (const zpkg_skin *)s[6].data;
+    scene->joints = (const zpkg_joint *)s[7].data;
+    scene->cameras = (const zpkg_camera *)s[8].data;
+    scene->lights = (const zpkg_light *)s[9].data;
+    scene->entity_count = s[2].count;
+    scene->skin_count = s[6].count;
+    scene->camera_count = s[8].count;
+    scene->light_count = s[9].count;
+    ZPKG_REQUIRE_(zpkg_are_labels_(scene->info->name, scene->info->extras, s[0]));
+    ZPKG_REQUIRE_(zpkg_within_(scene->info->animations, s[3]));
+    for (n = 0; n < scene->entity_count; n++) {
+        const zpkg_entity *e = &scene->entities[n];
+        ZPKG_REQUIRE_(zpkg_are_labels_(e->name, e->extras, s[0]) && zpkg_is_optional_(e->parent, n));
+        ZPKG_REQUIRE_(zpkg_is_optional_(e->skin, s[6].count) && zpkg_is_optional_(e->camera, s[8].count));
+        ZPKG_REQUIRE_(zpkg_is_optional_(e->light, s[9].count) && zpkg_within_(e->materials, s[3]));
+        ZPKG_REQUIRE_(zpkg_within_(e->weights, s[4]) && zpkg_within_(e->instances, s[5]) && e->primitive >= -1);
+    }
+    for (n = 0; n < scene->skin_count; n++) {
+        const zpkg_skin *skin = &scene->skins[n];
+        ZPKG_REQUIRE_(zpkg_are_labels_(skin->name, skin->extras, s[0]) && zpkg_within_(skin->joints, s[7]));
+        ZPKG_REQUIRE_(zpkg_is_optional_(skin->skeleton, scene->entity_count));
+    }
+    for (n = 0; n < s[7].count; n++) ZPKG_REQUIRE_(scene->joints[n].entity < scene->entity_count);
+    for (n = 0; n < scene->camera_count; n++) {
+        const zpkg_camera *camera = &scene->cameras[n];
+        ZPKG_REQUIRE_(zpkg_are_labels_(camera->name, camera->extras, s[0]) && camera->projection <= ZPKG_ORTHOGRAPHIC);
+    }
+    for (n = 0; n < scene->light_count; n++) {
+        const zpkg_light *light = &scene->lights[n];
+        ZPKG_REQUIRE_(zpkg_are_labels_(light->name, light->extras, s[0]) && light->type <= ZPKG_SPOT);
+    }
+    return ZPKG_OK;
+}
+
+/* ---- Animations ------------------------------------------------------------------------------------- */
+
+enum { ZPKG_PATH_TRANSLATION, ZPKG_PATH_ROTATION, ZPKG_PATH_SCALE, ZPKG_PATH_WEIGHTS };
+enum { ZPKG_STEP, ZPKG_LINEAR, ZPKG_CUBIC_SPLINE };
+
+typedef struct zpkg_animation_info { zpkg_span name, extras; float duration; } zpkg_animation_info;
+
+typedef struct zpkg_channel {
+    zpkg_span node_name;
+    uint32_t node, path, interpolation;
+    uint32_t width;          /* floats a value; a cubic key has three: in-tangent, value, out-tangent */
+    zpkg_span times, values; /* in the view's floats */
+} zpkg_channel;
+
+typedef struct zpkg_animation {
+    const char *text;
+    const zpkg_animation_info *info;
+    const zpkg_channel *channels;
+    const float *floats;
+    uint32_t channel_count;
+} zpkg_animation;
+
+static inline zpkg_result zpkg_animation_view(zpkg_animation *animation, const void *payload, size_t size) {
+    static const size_t sizes[] = {1, sizeof(zpkg_animation_info), sizeof(zpkg_channel), sizeof(float)};
+    zpkg_section_ s[4];
+    uint32_t n;
+    ZPKG_TRY_(zpkg_sections_(payload, size, "ZANM", sizes, 4, s));
+    animation->text = (const char *)s[0].data;
+    animation->info = (const zpkg_animation_info *)s[1].data;
+    animation->channels = (const zpkg_channel *)s[2].data;
+    animation->floats = (const float *)s[3].data;
+    animation->channel_count = s[2].count;
+    ZPKG_REQUIRE_(zpkg_are_labels_(animation->info->name, animation->info->extras, s[0]));
+    for (n = 0; n < animation->channel_count; n++) {
+        const zpkg_channel *c = &animation->channels[n];
+        uint64_t keys = (uint64_t)c->times.count * (c->interpolation == ZPKG_CUBIC_SPLINE ? 3 : 1);
+        ZPKG_REQUIRE_(zpkg_is_text_(c->node_name, s[0]) && zpkg_within_(c->times, s[3]) && zpkg_within_(c->values, s[3]));
+        ZPKG_REQUIRE_(c->path <= ZPKG_PATH_WEIGHTS && c->interpolation <= ZPKG_CUBIC_SPLINE && keys && c->width);
+        ZPKG_REQUIRE_(c->path == ZPKG_PATH_WEIGHTS || c->width == (c->path == ZPKG_PATH_ROTATION ? 4u : 3u));
+        ZPKG_REQUIRE_(keys * c->width == c->values.count);
+    }
+    return ZPKG_OK;
+}
+
+#endif /* ZPKG_H */

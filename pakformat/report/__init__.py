@@ -1,0 +1,1 @@
+"""One self-contained HTML page that shows where a pak's bytes went."""

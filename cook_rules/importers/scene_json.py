@@ -6,7 +6,7 @@ import msgspec
 
 from cook_rules.core.errors import CookError
 from cook_rules.core.paths import NIL_UUID
-from cook_rules.core.schema import Real, Vec3, Vec4, convert
+from cook_rules.core.schema import Vec3, Vec4, convert
 from cook_rules.core.settings import Settings
 from cook_rules.core.source import Linker, Part, Source
 from cook_rules.core.text import MAX_NESTING, decode_json, encode_json
@@ -20,7 +20,7 @@ class _Entity(msgspec.Struct, forbid_unknown_fields=True):
     material: str | None = None
     translation: Vec3 = (0, 0, 0)
     rotation: Vec4 = (0, 0, 0, 1)
-    scale: Vec3 | Real = (1, 1, 1)
+    scale: Any = 1  # one number or three; msgspec corrupts memory on a union of a tuple and a bounded float
     children: "list[_Entity]" = []
     extras: Any = None
 
@@ -52,7 +52,8 @@ def read(source: Source, settings: Settings) -> list[Part]:
 
 
 def _entity(given: _Entity, parent: int, number: int, link: Linker) -> Entity:
-    scale = given.scale if isinstance(given.scale, tuple) else (given.scale,) * 3
+    written = given.scale if isinstance(given.scale, list) else [given.scale] * 3
+    scale = convert(written, Vec3, f"give {given.name!r} a scale of one number or three")
     rotation = unit_quaternion(given.rotation)
     entity = Entity(given.name, encode_json(given.extras), parent, number, given.translation, rotation, scale)
     if material := _reference(given.material):

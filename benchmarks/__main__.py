@@ -1,0 +1,38 @@
+"""./dev python -m benchmarks [NAME...]. The texture and mesh ones need COOK_CORPUS."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import meshes, reader, scale, textures
+from benchmarks.measure import Skipped, missed
+
+BENCHMARKS = {
+    "pc": textures.pc,
+    "mobile": textures.mobile,
+    "tiers": textures.tiers,
+    "huge": textures.huge,
+    "cores": meshes.cores,
+    "meshes": meshes.against_gltfpack,
+    "obj": meshes.obj_growth,
+    "reader": reader.against_zipfile,
+    "iteration": scale.iteration,
+    "large-pak": scale.large_pak,
+    "growth": scale.growth,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", help=", ".join(BENCHMARKS))
+names = parser.parse_args().names or list(BENCHMARKS)
+if unknown := set(names) - BENCHMARKS.keys():
+    parser.error(f"unknown: {', '.join(unknown)}")
+for name in names:
+    print(f"\n== {name}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            BENCHMARKS[name](Path(folder))
+        except Skipped as reason:
+            print(f"skipped: {reason}")
+print(f"\n{len(missed)} targets missed", *missed, sep="\n")
+sys.exit(bool(missed))

@@ -1,0 +1,39 @@
+"""The script that a competent person would write: python texture_baseline.py PLATFORM SOURCES OUTPUT"""
+
+import sys
+from multiprocessing import Pool
+from pathlib import Path
+
+import lz4.block
+from PIL import Image
+
+
+def encode(image, platform, has_alpha):
+    width, height = (-(-side // 4) * 4 for side in image.size)
+    data = (image if image.size == (width, height) else image.resize((width, height))).tobytes()
+    if platform == "pc":
+        import ispc_texcomp as ispc
+
+        settings = ispc.BC7EncSettings.from_profile("alpha_veryfast" if has_alpha else "veryfast")
+        return ispc.compress_blocks_bc7(ispc.RGBASurface(data, width, height, 4 * width), settings)
+    import astc_encoder as astc
+
+    context = astc.ASTCContext(astc.ASTCConfig(astc.ASTCProfile.LDR, 4, 4, 1, 60))
+    return context.compress(astc.ASTCImage(astc.ASTCType.U8, width, height, 1, data), astc.ASTCSwizzle())
+
+
+def cook(platform, source, output):
+    image = Image.open(source).convert("RGBA")
+    has_alpha = image.getextrema()[3][0] < 255
+    levels = [encode(image, platform, has_alpha)]
+    while max(image.size) > 1:
+        image = image.reduce(2)
+        levels.append(encode(image, platform, has_alpha))
+    Path(output, source.name).write_bytes(lz4.block.compress(b"".join(levels), mode="high_compression"))
+
+
+if __name__ == "__main__":
+    platform, sources, output = sys.argv[1:]
+    largest_first = sorted(Path(sources).iterdir(), key=lambda path: -Image.open(path).width)
+    with Pool() as pool:
+        pool.starmap(cook, [(platform, source, output) for source in largest_first], chunksize=1)

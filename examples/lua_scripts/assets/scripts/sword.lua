@@ -1,0 +1,3 @@
+local util = require "scripts.util"
+
+return { damage = util.double(21) }

@@ -1,0 +1,146 @@
+"""Draws a cooked scene to a PNG, with no GPU: python viewer.py PAK SCENE OUT.png
+
+Texture blocks and vertex bytes go to the driver as the pak holds them. It needs moderngl, and Mesa's
+llvmpipe through EGL, which samples BC, ETC2 and ASTC.
+"""
+
+import ctypes
+import sys
+from functools import cache
+from pathlib import Path
+
+import moderngl
+import numpy as np
+from PIL import Image
+
+from pakformat import Mount, PakError
+from pakformat.payloads import Material, load_material, load_mesh, load_scene, load_texture
+
+SIZE = (960, 600)
+SKY = (0.80, 0.87, 0.94)
+GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, GL_RGBA, GL_UNSIGNED_BYTE = 0x0DE1, 0x813D, 0x1908, 0x1401
+# OpenGL's names for VkFormats.
+TEXTURE_FORMATS = {37: 0x8058, 43: 0x8C43, 139: 0x8DBB, 141: 0x8DBD, 143: 0x8E8F, 145: 0x8E8C, 146: 0x8E8D}
+TEXTURE_FORMATS |= {133: 0x83F1, 134: 0x8C4D, 137: 0x83F3, 138: 0x8C4F}
+TEXTURE_FORMATS |= {147: 0x9274, 148: 0x9275, 151: 0x9278, 152: 0x9279}
+TEXTURE_FORMATS |= {157 + n: (0x93D0 if n % 2 else 0x93B0) + n // 2 for n in range(28)}
+VERTEX_FORMATS = {38: "4ni1", 77: "2nu2", 91: "4nu2", 103: "2f4", 106: "3f4"}
+MODES = {"points": 0, "lines": 1, "line_strip": 3, "triangles": 4}
+
+
+def gl(name, *arguments):
+    """moderngl has no call for compressed textures."""
+    find = ctypes.CDLL("libEGL.so.1").eglGetProcAddress
+    find.restype = ctypes.c_void_p
+    types = [ctypes.c_char_p if isinstance(argument, bytes) else ctypes.c_int for argument in arguments]
+    ctypes.CFUNCTYPE(None, *types)(find(name.encode()))(*arguments)
+
+
+def placed_primitives(mount, scene_name):
+    """Each primitive with its world matrix and material. A placed model is a scene of its own."""
+    mesh_of = cache(lambda uuid: load_mesh(mount.read(uuid)))
+    pending = [(scene_name, np.eye(4), None)]
+    while pending:
+        name, origin, override = pending.pop()
+        worlds = []
+        for entity in load_scene(mount.read(name)).entities:
+            worlds.append((worlds[entity.parent] if entity.parent >= 0 else origin) @ entity.matrix)
+            worn = override or entity.material
+            if entity.scene:
+                pending.append((entity.scene, worlds[-1], worn))
+            for number, primitive in enumerate(mesh_of(entity.mesh).primitives if entity.mesh else ()):
+                uuid = worn or dict(enumerate(entity.materials)).get(primitive.material_slot)
+                if entity.primitive in (-1, number):
+                    yield primitive, worlds[-1], load_material(mount.read(uuid)) if uuid else Material()
+
+
+def framing(placed):
+    """A view from the front right that holds every bounding box."""
+    picks = [[x, y, z] for x in (0, 3) for y in (1, 4) for z in (2, 5)]
+    points = np.concatenate(
+        [np.array(p.bounds)[picks] @ world[:3, :3].T + world[:3, 3] for p, world, _ in placed]
+    )
+    back = np.array([0.5, 0.45, 1]) / np.linalg.norm([0.5, 0.45, 1])
+    right = np.cross([0, 1, 0], back) / np.hypot(back[0], back[2])
+    axes = np.array([right, np.cross(back, right), -back])
+    low, high = (points @ axes.T).min(0), (points @ axes.T).max(0)
+    half = max((high - low)[:2] / SIZE) * 0.53 * np.array([*SIZE, 0]) + [0, 0, (high - low).max()]
+    view = np.eye(4)
+    view[:3] = np.column_stack([axes, -(low + high) / 2]) / half[:, None]
+    return view
+
+
+class Renderer:
+    def __init__(self, mount):
+        self.mount, self.textures = mount, {}
+        self.context = moderngl.create_context(standalone=True, backend="egl")
+        shaders = (Path(__file__).with_name(name).read_text() for name in ("viewer.vert", "viewer.frag"))
+        self.program = self.context.program(vertex_shader=next(shaders), fragment_shader=next(shaders))
+
+    def texture(self, uuid):
+        if uuid not in self.textures:
+            cooked = load_texture(self.mount.read(uuid))
+            texture = self.textures[uuid] = self.context.texture((1, 1), 4)
+            texture.filter, texture.anisotropy = (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR), 1
+            texture.use(0)
+            gl("glActiveTexture", 0x84C0)
+            for level in range(len(cooked.levels)):
+                data = bytes(cooked.image(level))
+                shape = (
+                    GL_TEXTURE_2D,
+                    level,
+                    TEXTURE_FORMATS[cooked.vk_format],
+                    *cooked.level_size(level),
+                    0,
+                )
+                if cooked.format == "rgba8":
+                    gl("glTexImage2D", *shape, GL_RGBA, GL_UNSIGNED_BYTE, data)
+                else:
+                    gl("glCompressedTexImage2D", *shape, len(data), data)
+            gl("glTexParameteri", GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, len(cooked.levels) - 1)
+        return self.textures[uuid]
+
+    def draw(self, primitive, world, material, view):
+        binding, program = material.texture("base_color"), self.program
+        streams = []
+        for name in ("position", "normal", "uv"):
+            attribute = primitive.attribute(f"uv{binding.uv_set if binding else 0}" if name == "uv" else name)
+            if attribute:
+                streams.append((self.context.buffer(attribute.data), VERTEX_FORMATS[attribute.format], name))
+                if name != "normal":
+                    program[f"{name}_offset"], program[f"{name}_scale"] = attribute.offset, attribute.scale
+        indices = self.context.buffer(primitive.indices)
+        array = self.context.vertex_array(program, streams, indices, primitive.indices.itemsize)
+        if binding:
+            self.texture(binding.texture).use(0)
+        program["world"].write(world.T.astype("f4").tobytes())
+        program["view"].write(view.T.astype("f4").tobytes())
+        program["base_color"], program["textured"] = material.base_color, bool(binding)
+        program["cutoff"] = material.alpha_cutoff if material.alpha_mode == "mask" else 0
+        program["blended"], program["unlit"] = material.alpha_mode == "blend", material.unlit
+        array.render(MODES[primitive.topology], len(primitive.indices))
+
+    def render(self, scene_name):
+        placed = sorted(
+            placed_primitives(self.mount, scene_name), key=lambda item: item[2].alpha_mode == "blend"
+        )
+        target = self.context.simple_framebuffer((2 * SIZE[0], 2 * SIZE[1]))
+        target.use()
+        target.clear(*SKY, 1)
+        self.context.enable(moderngl.DEPTH_TEST | moderngl.BLEND)
+        view = framing(placed) if placed else None
+        for item in placed:
+            self.draw(*item, view)
+        if self.context.error != "GL_NO_ERROR":
+            sys.exit("the driver refused the pak's data")
+        return Image.frombytes("RGB", target.size, target.read(), "raw", "RGB", 0, -1).reduce(2)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    try:
+        with Mount().add(sys.argv[1]) as mounted:
+            Renderer(mounted).render(sys.argv[2]).save(sys.argv[3])
+    except PakError as error:
+        sys.exit(str(error))

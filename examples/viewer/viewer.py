@@ -19,20 +19,21 @@ from pakformat.payloads import Material, load_material, load_mesh, load_scene, l
 SIZE = (960, 600)
 SKY = (0.80, 0.87, 0.94)
 GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, GL_RGBA, GL_UNSIGNED_BYTE = 0x0DE1, 0x813D, 0x1908, 0x1401
+GL_ARRAY_BUFFER, GL_TEXTURE0 = 0x8892, 0x84C0
 # OpenGL's names for VkFormats.
 TEXTURE_FORMATS = {37: 0x8058, 43: 0x8C43, 139: 0x8DBB, 141: 0x8DBD, 143: 0x8E8F, 145: 0x8E8C, 146: 0x8E8D}
 TEXTURE_FORMATS |= {133: 0x83F1, 134: 0x8C4D, 137: 0x83F3, 138: 0x8C4F}
 TEXTURE_FORMATS |= {147: 0x9274, 148: 0x9275, 151: 0x9278, 152: 0x9279}
 TEXTURE_FORMATS |= {157 + n: (0x93D0 if n % 2 else 0x93B0) + n // 2 for n in range(28)}
-VERTEX_FORMATS = {38: "4ni1", 77: "2nu2", 91: "4nu2", 103: "2f4", 106: "3f4"}
+VERTEX_FORMATS = {38: (4, 0x1400), 77: (2, 0x1403), 91: (4, 0x1403), 103: (2, 0x1406), 106: (3, 0x1406)}
 MODES = {"points": 0, "lines": 1, "line_strip": 3, "triangles": 4}
 
 
 def gl(name, *arguments):
-    """moderngl has no call for compressed textures."""
+    """moderngl has no calls for compressed textures or normalised integers."""
     find = ctypes.CDLL("libEGL.so.1").eglGetProcAddress
     find.restype = ctypes.c_void_p
-    types = [ctypes.c_char_p if isinstance(argument, bytes) else ctypes.c_int for argument in arguments]
+    types = [ctypes.c_int if isinstance(argument, int) else ctypes.c_char_p for argument in arguments]
     ctypes.CFUNCTYPE(None, *types)(find(name.encode()))(*arguments)
 
 
@@ -83,7 +84,7 @@ class Renderer:
             texture = self.textures[uuid] = self.context.texture((1, 1), 4)
             texture.filter, texture.anisotropy = (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR), 1
             texture.use(0)
-            gl("glActiveTexture", 0x84C0)
+            gl("glActiveTexture", GL_TEXTURE0)
             for level in range(len(cooked.levels)):
                 data = bytes(cooked.image(level))
                 shape = (
@@ -102,15 +103,24 @@ class Renderer:
 
     def draw(self, primitive, world, material, view):
         binding, program = material.texture("base_color"), self.program
-        streams = []
+        indices = self.context.buffer(primitive.indices)
+        array = self.context.vertex_array(program, [], indices, primitive.indices.itemsize)
         for name in ("position", "normal", "uv"):
             attribute = primitive.attribute(f"uv{binding.uv_set if binding else 0}" if name == "uv" else name)
             if attribute:
-                streams.append((self.context.buffer(attribute.data), VERTEX_FORMATS[attribute.format], name))
+                gl("glBindBuffer", GL_ARRAY_BUFFER, self.context.buffer(attribute.data).glo)
+                gl("glBindVertexArray", array.glo)
+                gl(
+                    "glVertexAttribPointer",
+                    program[name].location,
+                    *VERTEX_FORMATS[attribute.format],
+                    1,
+                    0,
+                    None,
+                )
+                gl("glEnableVertexAttribArray", program[name].location)
                 if name != "normal":
                     program[f"{name}_offset"], program[f"{name}_scale"] = attribute.offset, attribute.scale
-        indices = self.context.buffer(primitive.indices)
-        array = self.context.vertex_array(program, streams, indices, primitive.indices.itemsize)
         if binding:
             self.texture(binding.texture).use(0)
         program["world"].write(world.T.astype("f4").tobytes())

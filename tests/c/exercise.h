@@ -1,0 +1,78 @@
+/* Follows every pointer that a payload view hands out, so that a sanitizer sees any that is wild. */
+#include <stdlib.h>
+#include <zpkg.h>
+
+static volatile uint32_t sink;
+
+static void touch(const void *data, size_t size) {
+    if (size) sink = sink + ((const uint8_t *)data)[0] + ((const uint8_t *)data)[size - 1];
+}
+
+#define TOUCH(array, span) touch((array) + (span).first, (span).count * sizeof *(array))
+#define TEXT(view, span) (sink = sink + (uint32_t)strlen((view).text + (span).first))
+
+/* The kind whose view accepts the payload, or ZPKG_FILE. */
+static uint32_t exercise_payload(const void *data, size_t size) {
+    zpkg_texture texture;
+    zpkg_mesh mesh;
+    zpkg_material material;
+    zpkg_scene scene;
+    zpkg_animation animation;
+    uint32_t n, i;
+    if (zpkg_texture_view(&texture, data, size) == ZPKG_OK) {
+        for (n = 0; n < texture.level_count; n++) touch(texture.levels[n].data, texture.levels[n].size);
+        return ZPKG_TEXTURE;
+    }
+    if (zpkg_mesh_view(&mesh, data, size) == ZPKG_OK) {
+        TEXT(mesh, mesh.info->extras);
+        for (n = 0; n < mesh.target_count; n++) TEXT(mesh, mesh.targets[n].name);
+        for (n = 0; n < mesh.primitive_count; n++) {
+            const zpkg_primitive *p = &mesh.primitives[n];
+            TEXT(mesh, p->extras);
+            for (i = 0; i < p->attributes.count; i++) TOUCH(mesh.data, mesh.attributes[p->attributes.first + i].data);
+            for (i = 0; i < p->lods.count; i++) TOUCH(mesh.data, mesh.lods[p->lods.first + i].data);
+        }
+        return ZPKG_MESH;
+    }
+    if (zpkg_material_view(&material, data, size) == ZPKG_OK) {
+        TEXT(material, material.info->name), TEXT(material, material.info->extensions);
+        for (n = 0; n < material.texture_count; n++) TEXT(material, material.textures[n].slot_name);
+        return ZPKG_MATERIAL;
+    }
+    if (zpkg_scene_view(&scene, data, size) == ZPKG_OK) {
+        TOUCH(scene.uuids, scene.info->animations);
+        for (n = 0; n < scene.entity_count; n++) {
+            const zpkg_entity *e = &scene.entities[n];
+            TEXT(scene, e->name), TEXT(scene, e->extras);
+            TOUCH(scene.uuids, e->materials), TOUCH(scene.floats, e->weights), TOUCH(scene.instances, e->instances);
+            if (e->parent >= 0) TEXT(scene, scene.entities[e->parent].name);
+            if (e->camera >= 0) TEXT(scene, scene.cameras[e->camera].name);
+            if (e->light >= 0) TEXT(scene, scene.lights[e->light].name);
+            for (i = 0; e->skin >= 0 && i < scene.skins[e->skin].joints.count; i++)
+                TEXT(scene, scene.entities[scene.joints[scene.skins[e->skin].joints.first + i].entity].name);
+        }
+        return ZPKG_SCENE;
+    }
+    if (zpkg_animation_view(&animation, data, size) == ZPKG_OK) {
+        for (n = 0; n < animation.channel_count; n++) {
+            const zpkg_channel *c = &animation.channels[n];
+            TEXT(animation, c->node_name), TOUCH(animation.floats, c->times), TOUCH(animation.floats, c->values);
+        }
+        return ZPKG_ANIMATION;
+    }
+    return ZPKG_FILE;
+}
+
+static int read_from_memory(void *user, uint64_t offset, void *out, size_t size) {
+    memcpy(out, (const uint8_t *)user + offset, size);
+    return 0;
+}
+
+/* The caller frees `*data`, which is exactly as large as the payload. */
+static zpkg_result read_entry(const zpkg_entry *entry, void **data) {
+    size_t scratch_size = zpkg_scratch_size(entry);
+    void *scratch = malloc(scratch_size);
+    zpkg_result result = zpkg_read(entry, *data = malloc(entry->size), entry->size, scratch, scratch_size);
+    free(scratch);
+    return result;
+}

@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_project(tmp_path_factory):
+    """For a module whose tests look at different assets of one cook."""
+    return Project(tmp_path_factory.mktemp("shared"))
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not os.environ.get("COOK_CORPUS"):
+        pytest.skip("COOK_CORPUS is not set")
+    return Path(os.environ["COOK_CORPUS"])

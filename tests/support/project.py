@@ -1,0 +1,117 @@
+"""A project in a temporary folder, cooked by real `scons` processes."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from pakformat import Pak, payloads
+
+SCONSTRUCT = """
+import cook_rules
+DefaultEnvironment(tools=[])
+env = Environment(tools=[cook_rules.generate], COOK_ASSETS="assets", COOK_OUTPUT="out")
+env.CookCommandLine()
+"""
+COOK_ALL = 'env.Alias("cook", env.Cook())\n'
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def cooked(self):
+        return re.findall(r"^cook \w+ (.*)$", self.out, re.M)
+
+    @property
+    def summary(self):
+        return self.out.splitlines()[-1]
+
+    @property
+    def errors(self):
+        return [line for line in self.err.splitlines() if "error: " in line and not line.startswith(" ")]
+
+
+def environment(**changes):
+    clean = {k: v for k, v in os.environ.items() if not k.startswith(("COOK_", "GITHUB_", "SCONS"))}
+    return clean | {"PYTHONIOENCODING": "utf-8"} | {name: str(value) for name, value in changes.items()}
+
+
+def run(*command, cwd=None, code=0, env=None, **more):
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=env or environment(), capture_output=True, timeout=500, **more
+    )
+    out, err = (data.decode(errors="replace").replace("\r\n", "\n") for data in (done.stdout, done.stderr))
+    assert "Traceback" not in out + err, out[-2000:] + err[-4000:]
+    assert code is None or done.returncode == code, out[-2000:] + err[-4000:]
+    return Result(done.returncode, out, err)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+class Project:
+    def __init__(self, root):
+        self.root, self.assets, self.out = root, root / "assets", root / "out"
+        self.pak = self.out / "game.pak"
+        self.assets.mkdir(parents=True, exist_ok=True)
+        self.script(COOK_ALL)
+
+    def script(self, body):
+        (self.root / "SConstruct").write_text(SCONSTRUCT + body, "utf-8")
+
+    def write(self, files):
+        """Bytes, text, or anything else as JSON."""
+        for name, content in files.items():
+            content = content if isinstance(content, bytes | str) else json.dumps(content)
+            (self.assets / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.assets / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return self
+
+    def cook(self, *arguments, **options):
+        return run("scons", "-j2", *arguments, cwd=self.root, **options)
+
+    def start(self, *command, env=None):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        return subprocess.Popen(command, cwd=self.root, env=env or environment(), **pipes)
+
+    def clean_pak(self, *arguments, **options):
+        """The bytes of a cook of a copy at another path, with no history."""
+        with tempfile.TemporaryDirectory() as folder:
+            fresh = Project(Path(folder))
+            shutil.copytree(self.assets, fresh.assets, dirs_exist_ok=True, copy_function=shutil.copyfile)
+            fresh.cook(*arguments, **options)
+            return fresh.pak.read_bytes()
+
+    @property
+    def records(self):
+        manifest = json.loads((self.out / "game.pak.manifest.json").read_bytes())
+        return {record["path"]: record for record in manifest["records"]}
+
+    def read(self, asset):
+        with Pak(self.pak) as pak:
+            return pak.read(asset)
+
+    def load(self, asset):
+        with Pak(self.pak) as pak:
+            return getattr(payloads, f"load_{pak.entry(asset).kind}")(pak.read(asset))
+
+    def path_of(self, uuid):
+        with Pak(self.pak) as pak:
+            return pak.entry(uuid).path
+
+    def zpkg(self, command, *arguments, **options):
+        return run("zpkg", command, self.pak, *arguments, cwd=self.root, **options)

@@ -1,0 +1,154 @@
+"""After any history, a cook gives the bytes of a clean cook, and re-cooks nothing needless.
+
+COOK_HISTORY_STEPS and COOK_HISTORY_SEED make a longer or another run.
+"""
+
+import os
+import random
+import time
+
+from tests.support.project import environment
+from tests.support.samples import image, noise, rule, sidecar
+from tests.support.tools import posix_only, require
+
+SHADER = '#version 450\n#include "lib.glsl"\nlayout(location=0) out float c;\nvoid main() { c = K; }\n'
+
+
+class History:
+    """A project, and a model of it that knows which results the store must already have."""
+
+    def __init__(self, project, generator):
+        self.project, self.random = project, generator
+        self.textures = {"t0.bmp": (1, 0, True), "t1.bmp": (2, 1, True)}  # UUID, picture, mips
+        self.files, self.used, self.constant, self.max_size = {"f0.dat": 0}, 1, 0, 16
+        self.platform, self.encoder, self.names = "pc", 0, iter(range(2, 10**6))
+        self.stored, self.may_be_lost, self.saved = set(), set(), {}
+
+    def sources(self):
+        files = {name: f"{version:04}" for name, version in self.files.items()}
+        for name, (uuid, picture, mips) in self.textures.items():
+            files |= {name: image(noise(picture), "BMP"), f"{name}.meta": sidecar(uuid, mips=mips)}
+        return files | {
+            "m.mat.json": {"base_color_texture": sidecar(self.used)["uuid"]},
+            "s.scene.json": {"entities": [{"material": "m.mat.json"}]},
+            "a.frag": SHADER,
+            "lib.glsl": f"#define K {self.constant}.0\n",
+            "cook.toml": rule("*.bmp", max_size=self.max_size),
+        }
+
+    def results(self):
+        """For each asset, all that its bytes may depend on."""
+        results = {name: ("file", version) for name, version in self.files.items()}
+        for name, (uuid, picture, mips) in self.textures.items():
+            results[name] = (
+                "texture",
+                picture,
+                mips,
+                self.max_size,
+                self.platform,
+                self.encoder,
+                uuid == self.used,
+            )
+            if uuid == self.used:
+                results["m.mat.json"] = ("material", uuid, results[name])
+        return results | {
+            "s.scene.json": ("scene", results["m.mat.json"]),
+            "a.frag": ("shader", self.constant),
+        }
+
+    def save(self, keep_mtime):
+        before = {path: path.stat() for path in self.project.assets.iterdir()}
+        sources = self.sources()
+        for path in before:
+            if path.name not in sources:
+                path.unlink()
+        changed = {name: data for name, data in sources.items() if self.saved.get(name) != data}
+        self.project.write(changed)
+        self.saved = sources
+        for path in (self.project.assets / name for name in changed if keep_mtime):
+            if path in before:
+                os.utime(path, ns=(before[path].st_atime_ns, before[path].st_mtime_ns))
+
+    def change(self):
+        """Values come from small ranges, so that edits are often reverts."""
+        pick, name = self.random.choice, self.random.choice(sorted(self.textures))
+        uuid, picture, mips = self.textures[name]
+        match self.random.randrange(11):
+            case 0:
+                self.textures[name] = (uuid, pick(range(3)), mips)
+            case 1:
+                self.textures[name] = (uuid, picture, not mips)
+            case 2:
+                self.textures[f"t{next(self.names)}.bmp"] = self.textures.pop(name)
+            case 3:
+                number = next(self.names)
+                self.textures[f"t{number}.bmp"] = (number + 10, pick(range(3)), True)
+            case 4 if uuid != self.used:
+                del self.textures[name]
+            case 4 | 5:
+                self.used = uuid
+            case 6:
+                self.files = {f"f{n}.dat": pick(range(3)) for n in range(pick(range(3)))}
+            case 7:
+                self.constant = pick(range(3))
+            case 8:
+                self.max_size = pick((4, 8, 16))
+            case 9:
+                self.platform = pick(("pc", "mobile"))
+            case 10:
+                self.encoder = pick(range(2))
+
+    def damage(self):
+        files = sorted(path for path in self.project.out.rglob("*") if path.is_file() and path.stat().st_size)
+        outside = [path for path in files if path.parent.name != "store"]
+        path = self.random.choice(self.random.choice((files, outside)))
+        data = bytearray(path.read_bytes())
+        data[self.random.randrange(len(data))] ^= 1
+        self.random.choice(
+            (path.unlink, lambda: path.write_bytes(data), lambda: path.write_bytes(data[:-9]))
+        )()
+        if path.parent.name == "store":
+            self.may_be_lost |= self.stored
+
+    def environment(self):
+        """Another encoder version is a newer distribution record, ahead on the path."""
+        site = self.project.root / f"site{self.encoder}"
+        (site / f"etcpak-{self.encoder}.dist-info").mkdir(parents=True, exist_ok=True)
+        (site / f"etcpak-{self.encoder}.dist-info/METADATA").write_text(
+            f"Name: etcpak\nVersion: {self.encoder}\n"
+        )
+        return environment(PYTHONPATH=site)
+
+    def step(self):
+        for _ in range(self.random.randrange(4)):
+            self.change()
+        self.save(keep_mtime=self.random.random() < 0.5)
+        arguments, results = (f"platform={self.platform}", "cook"), self.results()
+        needed = {name for name, result in results.items() if result not in self.stored}
+        certain, mishap = set(needed), self.random.randrange(6)
+        if mishap < 2 and self.project.pak.exists():
+            self.damage()
+        elif mishap == 2:
+            cooked = self.project.cook("filter=textures,files", *arguments, env=self.environment()).cooked
+            needed, certain = needed - set(cooked), certain - set(cooked)
+        elif mishap == 3:
+            cook = self.project.start("scons", *arguments, env=self.environment())
+            time.sleep(self.random.uniform(0.2, 1))
+            cook.kill()
+            cook.communicate()
+            certain = set()
+        cooked = set(self.project.cook(*arguments, env=self.environment()).cooked)
+        assert certain <= cooked <= needed | {name for name in results if results[name] in self.may_be_lost}
+        self.stored |= set(results.values())
+        self.may_be_lost -= {results[name] for name in cooked}
+        clean = self.project.clean_pak(*arguments, env=self.environment())
+        assert self.project.pak.read_bytes() == clean
+        assert clean.endswith((self.project.out / "game.pak.manifest.json").read_bytes() + b"\0")
+
+
+@posix_only()
+def test_any_history_gives_the_bytes_of_a_clean_cook(project):
+    require("glslc")
+    history = History(project, random.Random(int(os.environ.get("COOK_HISTORY_SEED", 1))))
+    for _ in range(int(os.environ.get("COOK_HISTORY_STEPS", 12))):
+        history.step()

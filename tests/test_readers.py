@@ -1,0 +1,244 @@
+"""The Python and C readers, held to the same answers."""
+
+import io
+import json
+import random
+import struct
+import subprocess
+import uuid
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+
+import lz4.block
+import pytest
+
+from pakformat import AssetNotFound, DamagedPak, Mount, Pak, PakError, WrongPak
+from tests.support.mutation import mend, mutate
+from tests.support.project import Project, run
+from tests.support.readers import exercise_pak, exercise_payload, read_in_c
+from tests.support.samples import rich_model, rule, sidecar, solid
+from tests.support.tools import compile_c, posix_only
+
+pytestmark = posix_only()
+
+SANITIZE = ("-g", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+FILES = {"ui/Écran Σ.txt": "screen " * 30, "a/b.txt": "inner", "b.txt": "outer", "empty": ""}
+NOT_FOUND = "no such asset"
+
+
+@pytest.fixture(scope="module")
+def c_reader(tmp_path_factory):
+    return compile_c("read.c", tmp_path_factory.mktemp("c") / "read", "-std=c99", *SANITIZE)
+
+
+@pytest.fixture(scope="module")
+def cooked(shared_project):
+    models = {"m.glb": rich_model().glb(), "packed.glb": rich_model().glb()}
+    settings = rule("packed.glb", quantize=True, codec="meshopt")
+    shared_project.write(FILES | models | {"cook.toml": settings}).cook("stamp=v7")
+    for method in ("zstd", "none"):
+        shared_project.cook(f"compression={method}", f"output={method}")
+    return shared_project
+
+
+def both(c_reader, paks, names):
+    """What both readers give for each name, once they are seen to agree."""
+    with Mount("/pak") as mount:
+        for pak in paks:
+            mount.add(pak)
+        answers = [mount.read(name) if name in mount else NOT_FOUND for name in names]
+    assert read_in_c(c_reader, paks, names) == read_in_c(c_reader, paks, names, "--callback") == answers
+    return answers
+
+
+def test_every_entry_reads_alike_by_each_of_its_names(c_reader, cooked):
+    for folder in ("out", "zstd", "none"):
+        with Pak(cooked.root / folder / "game.pak") as pak:
+            names = [(str(entry.uuid), f"/pak/{entry.name}", entry.path) for entry in pak]
+            expected = [cooked.read(name[0]) for name in names for _ in name]
+        assert both(c_reader, [pak.path], [form for name in names for form in name]) == expected
+
+
+def test_paths_ignore_case_and_slashes_and_drop_leading_folders(c_reader, cooked):
+    wrong_extension = f"assets/{cooked.records['b.txt']['uuid']}.png"
+    cases = {
+        "UI\\éCRAN σ.TXT": FILES["ui/Écran Σ.txt"].encode(),
+        "C:\\Game\\Assets\\A\\b.txt": b"inner",
+        "x/y/b.txt": b"outer",
+        "/PAK/b.txt": b"outer",
+        **dict.fromkeys(("/other/b.txt", "/pakb.txt", "b.tx", "xb.txt", "a/", wrong_extension), NOT_FOUND),
+    }
+    assert both(c_reader, [cooked.pak], list(cases)) == list(cases.values())
+
+
+def test_c_structs_line_up_and_the_header_is_cxx17_too(cooked, tmp_path):
+    program = compile_c("fields.c", tmp_path / "fields", "-std=c++17", "-x", "c++", compiler="c++")
+    for path, fields in {
+        "m.glb#texture/Skin": "146 8 4 0 64",
+        "m.glb#mesh/Body": "3 3 1 Smile 0.5 106 1",
+        "m.glb#material/Fur": "Fur 1.25 0.5 4 1 1 2 2 0.5 1",
+        "m.glb": '{"hp":3} 0 1 2 0.75 7 6 1',
+        "m.glb#animation/Walk": "2 Bone1 2 2 18",
+    }.items():
+        assert run(program, input=cooked.read(path)).out == fields
+
+
+def test_later_layers_win_and_a_patch_removes_and_moves(c_reader, project):
+    project.write({"a.txt": "1", "b.txt": "1", "c.txt": "1", "d.txt": "d", "d.txt.meta": sidecar(4)}).cook(
+        "output=old"
+    )
+    for name in ("b.txt", "d.txt", "d.txt.meta"):
+        (project.assets / name).unlink()
+    project.write({"a.txt": "2", "e.txt": "d", "e.txt.meta": sidecar(4)}).cook()
+    dlc = Project(project.root / "dlc").write({"C.txt": "dlc", "z.txt": "z"})
+    dlc.cook()
+    old, patch = project.root / "old/game.pak", project.root / "patch.pak"
+    run("zpkg", "patch", old, project.pak, "-o", patch)
+    answers = both(c_reader, [old, dlc.pak, patch], [f"{letter}.txt" for letter in "abcdez"])
+    assert answers == [b"2", NOT_FOUND, b"dlc", NOT_FOUND, b"d", b"z"]
+    assert "not mounted" in read_in_c(c_reader, [dlc.pak, patch], [])[0]
+    with pytest.raises(WrongPak, match="not mounted"):
+        Mount().add(dlc.pak).add(patch)
+
+
+def test_a_loose_folder_is_a_layer_and_files_seek(cooked, tmp_path):
+    cooked.zpkg("extract", "b.txt", "-o", tmp_path)
+    (file,) = (tmp_path / "assets").iterdir()
+    file.write_bytes(b"edited by hand")
+    with Mount("/pak").add(cooked.pak).add(tmp_path) as mount, mount.open("/pak/b.txt") as opened:
+        assert (opened.seek(-4, io.SEEK_END), opened.read()) == (10, b"hand")
+        assert len(list(mount)) == len(cooked.records)
+        with pytest.raises(AssetNotFound):
+            mount.read(uuid.UUID(int=1))
+
+
+def test_the_cache_is_bounded_and_threads_share_a_mount(cooked):
+    expected = {path: cooked.read(path) for path in cooked.records}
+    with Mount(cache_size=1500).add(cooked.pak) as mount, ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(mount.read, [*expected] * 100)) == [*expected.values()] * 100
+        assert mount.read("ui/écran σ.txt") is mount.read("ui/écran σ.txt")
+        assert 0 < sum(map(len, mount._cache.values())) <= 1500
+
+
+def test_a_pak_inside_a_bigger_file_tells_its_length(c_reader, cooked, tmp_path):
+    data = cooked.pak.read_bytes()
+    (tmp_path / "game.exe").write_bytes(b"x" * 1001 + data + b"y" * 99)
+    with Pak(tmp_path / "game.exe", offset=1001) as pak:
+        assert (pak.size, pak.read("b.txt")) == (len(data), b"outer")
+    answers = read_in_c(c_reader, [tmp_path / "game.exe"], ["?size", "b.txt"], "--offset=1001")
+    assert answers == [f"size {len(data)}", b"outer"]
+
+
+def test_another_version_platform_or_stamp_says_to_cook_again(c_reader, cooked, tmp_path):
+    (newer := tmp_path / "newer.pak").write_bytes(b"GKPZ\2\0" + cooked.pak.read_bytes()[6:])
+    for path, wanted in ((newer, {}), (cooked.pak, {"platform": "mobile"}), (cooked.pak, {"stamp": "v8"})):
+        with pytest.raises(WrongPak, match="cook it again"):
+            Mount(**wanted).add(path)
+        assert (
+            "cook it again" in read_in_c(c_reader, [path], [], *(f"--{k}={v}" for k, v in wanted.items()))[0]
+        )
+    assert read_in_c(c_reader, [cooked.pak], ["b.txt"], "--platform=PC_Vulkan", "--stamp=v7") == [b"outer"]
+
+
+@pytest.mark.parametrize("gaps", [(0, 0, 0), (2**31, 2**31, 0)], ids=["unpadded", "sparse past 4 GiB"])
+def test_a_pak_with_only_the_engines_parts(c_reader, tmp_path, gaps):
+    stored = [(b"abc", 0), (lz4.block.compress(b"z" * 99), 1), (b"secret", 2)]
+    rows, records, position = [], [], 20 + 32 * 3
+    with open(tmp_path / "a.pak", "wb") as file:
+        for number, ((data, flags), gap) in enumerate(zip(stored, gaps, strict=True), 1):
+            file.seek(position := position + gap)
+            rows.append(struct.pack("<16sQIHH", uuid.UUID(int=number).bytes, position, len(data), flags, 0))
+            known = {"uuid": str(uuid.UUID(int=number)), "offset": position, "size": len(data), "sha256": ""}
+            records.append(known | {"kind": "file", "path": f"{number}.bin", "dependencies": []})
+            position += file.write(data)
+        file.write(json.dumps({"version": 1, "records": records}).encode() + b"\0")
+        file.seek(0)
+        file.write(struct.pack("<IHHIQ", 0x5A504B47, 1, 0, 3, position) + b"".join(rows))
+    names = [f"assets/{uuid.UUID(int=number)}.bin" for number in (1, 2, 4)]
+    assert both(c_reader, [file.name], names) == [b"abc", b"z" * 99, NOT_FOUND]
+    assert "encrypted" in read_in_c(c_reader, [file.name], [uuid.UUID(int=3)])[0]
+    with pytest.raises(DamagedPak, match=r"3\.bin cannot be read: it is encrypted"):
+        Pak(file.name).read("3.bin")
+
+
+def test_an_indexed_pak_with_offsets_past_4_gib(c_reader, project):
+    project.write({"far.txt": "far away"}).cook()
+    data, gap = bytearray(project.pak.read_bytes()), 2**32
+    (manifest,), (index,) = (
+        struct.unpack_from("<Q", data, 12),
+        struct.unpack_from("<Q", data, data.index(b"ZPKGINDX") + 16),
+    )
+    for place in (12, 36, manifest - 184):
+        struct.pack_into("<Q", data, place, struct.unpack_from("<Q", data, place)[0] + gap)
+    struct.pack_into(
+        "<I", data, index + 16, zlib.crc32(data[20:52] + data[index : index + 16] + b"far.txt\0txt\0")
+    )
+    struct.pack_into("<I", data, manifest - 4, zlib.crc32(data[:20] + data[manifest - 192 : manifest - 4]))
+    with open(project.pak, "wb") as file:
+        file.write(data[:52])
+        file.seek(52 + gap)
+        file.write(data[52:])
+    assert both(c_reader, [project.pak], ["far.txt"]) == [b"far away"]
+
+
+def test_a_bad_entry_fails_alone_and_by_name(c_reader, cooked, tmp_path):
+    (bad := tmp_path / "bad.pak").write_bytes(cooked.pak.read_bytes().replace(b"inner", b"innex"))
+    with Pak(bad) as pak:
+        assert pak.read("b.txt") == b"outer"
+        with pytest.raises(DamagedPak, match=r"a/b\.txt cannot be read"):
+            pak.read("a/b.txt")
+    damaged, sound = read_in_c(c_reader, [bad], ["a/b.txt", "b.txt"])
+    assert ("damaged" in damaged, sound) == (True, b"outer")
+    assert "a/b.txt" in run("zpkg", "verify", bad, code=1).err
+    assert "a/b.txt" in run("zpkg", "extract", bad, "-o", tmp_path, code=1).err
+    assert len(list((tmp_path / "assets").iterdir())) == len(cooked.records) - 1
+
+
+def test_verify_catches_any_changed_byte_and_any_cut(project):
+    project.write(FILES | {"t.png": solid((1, 2, 3))}).cook()
+    data, (sound, faults) = project.pak.read_bytes(), exercise_pak(project.pak)
+    assert (len(sound), faults) == (5, [])
+    flips = (data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :] for at in range(len(data)))
+    for damaged in (*flips, *(data[:size] for size in range(len(data))), data + b"\0"):
+        project.pak.unlink()
+        project.pak.write_bytes(damaged)
+        read, faults = exercise_pak(project.pak)
+        assert faults
+        assert read.items() <= sound.items()
+
+
+def test_both_readers_survive_cuts_and_mutations_with_mended_checksums(cooked, tmp_path):
+    generator, inputs = random.Random(1), []
+    for folder in ("out", "zstd", "none"):
+        data = (cooked.root / folder / "game.pak").read_bytes()
+        manifest = data.index(b'{"version"')
+        assert mend(data, data) == data
+        for number in range(300):
+            damaged = mutate(data[:manifest], generator, keep_size=True) + data[manifest:]
+            inputs.append(mend(damaged, data) if number % 4 else damaged)
+            (tmp_path / "a.pak").unlink(missing_ok=True)
+            (tmp_path / "a.pak").write_bytes(inputs[-1])
+            exercise_pak(tmp_path / "a.pak")
+    inputs += [data[:size] for size in range(len(data))]
+    for payload in {cooked.read(path) for path in cooked.records if "glb" in path}:
+        assert exercise_payload(payload) == 1
+        cuts = [payload[:size] for size in range(len(payload))]
+        assert not any(map(exercise_payload, cuts))
+        mutations = [mutate(payload, generator, keep_size=True) for _ in range(500)]
+        assert 0 < sum(map(exercise_payload, mutations)) < 500
+        inputs += cuts + mutations
+    program = compile_c("fuzz.c", tmp_path / "fuzz", "-std=c99", *SANITIZE)
+    stream = b"".join(struct.pack("<I", len(data)) + data for data in inputs)
+    taken, entries = map(
+        int, subprocess.run([program], input=stream, stdout=subprocess.PIPE, check=True).stdout.split()
+    )
+    assert (taken, entries > 10_000) == (len(inputs), True)
+
+
+def test_zpkg_says_plainly_what_is_wrong(cooked, tmp_path):
+    assert "no asset nothing.png" in cooked.zpkg("info", "nothing.png", code=1).err
+    assert "cannot be opened" in run("zpkg", "list", tmp_path / "absent.pak", code=1).err
+    with pytest.raises(PakError, match="not a ZPKG pak"):
+        Pak(cooked.assets / "m.glb")
+    assert [row["path"] for row in json.loads(cooked.zpkg("list", "--json").out)] == list(cooked.records)
+    assert json.loads(cooked.zpkg("info", "--json").out)["stamp"] == "v7"

@@ -1,0 +1,205 @@
+"""The tool inside SCons: flags, variables, Builders, and leaving a host alone."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from pakformat import Pak
+from tests.support.project import COOK_ALL, environment, run
+from tests.support.samples import SHADER, image, noise, rich_model, small_level, solid
+from tests.support.tools import ROOT, posix_only, require
+
+
+def test_dry_run_question_clean_and_help(project):
+    project.write(small_level())
+    assert len(project.cook("-n", "cook").cooked) == 7
+    project.cook("-q", "cook", code=1)
+    assert not project.out.exists()
+    project.cook("cook")
+    project.cook("-q", "cook")
+    project.write(small_level()).cook("-q", "cook")
+    before = project.pak.read_bytes()
+    assert project.write({"notes.txt": "new"}).cook("-n", "cook").cooked == ["notes.txt"]
+    project.cook("-q", "cook", code=1)
+    assert "platform=" in project.cook("-h").out
+    assert project.pak.read_bytes() == before
+    project.cook("-c", "cook")
+    assert not list(project.out.iterdir())
+
+
+def test_a_failed_cook_keeps_the_last_pak_and_what_did_cook(project):
+    project.write(small_level()).cook()
+    before = project.pak.read_bytes()
+    result = project.write({"cut.png": image(noise(5))[:80], "good.png": image(noise(6))}).cook("-k", code=1)
+    assert len(result.errors) == 1
+    assert "cut.png: error: the image is damaged" in result.err
+    assert project.pak.read_bytes() == before
+    (project.assets / "cut.png").unlink()
+    assert "8 assets, 0 re-cooked" in project.cook().summary
+
+
+@pytest.mark.parametrize(
+    ("variable", "message"),
+    [
+        ("platform=xbox", "platform must be one of pc, mobile"),
+        ("filter=texture", "filter must be one of textures"),
+        ("platfrom=pc", "did you mean platform?"),
+        ("assets=nowhere", "nowhere: error: the asset folder cannot be read"),
+    ],
+)
+def test_a_bad_variable_exits_2(tmp_path, variable, message):
+    assert message in run("scons", variable, f"output={tmp_path}", "cook", cwd=ROOT, code=2).err
+
+
+def test_a_filter_keeps_other_kinds_and_the_next_full_cook_is_clean(project):
+    project.write(small_level()).cook("filter=materials")
+    assert list(project.records) == ["brick.mat.json"]
+    project.cook()
+    old_notes = project.read("notes.txt")
+    assert project.write({"notes.txt": "new", "other.png": solid((1, 2, 3))}).cook(
+        "filter=Textures"
+    ).cooked == ["other.png"]
+    assert project.read("notes.txt") == old_notes
+    assert json.loads((project.out / "game.pak.manifest.json").read_bytes())["partial"] is True
+    project.zpkg("verify")
+    project.cook()
+    assert project.pak.read_bytes() == project.clean_pak()
+
+
+def test_another_compression_encodes_nothing(project):
+    project.write(small_level()).cook()
+    payload = project.read("notes.txt")
+    for method, flags in (("zstd", 4), ("none", 0)):
+        assert "0 re-cooked" in project.cook(f"compression={method}").summary
+        assert (project.read("notes.txt"), project.records["notes.txt"].get("flags", 0)) == (payload, flags)
+        assert project.pak.read_bytes() == project.clean_pak(f"compression={method}")
+
+
+def test_explain_says_why(project):
+    assert "notes.txt: it is new" in project.write(small_level()).cook("explain=1").cooked
+    project.write({"brick.png": solid((1, 2, 3)), "cook.toml": '[[rule]]\nmatch = "other.*"\nmips = false'})
+    assert set(project.cook("explain=1").cooked) == {
+        "brick.png: its source changed",
+        "other.png: the setting mips changed from true to false",
+        "brick.mat.json: it uses brick.png, which changed",
+        "level.scene.json: it uses brick.mat.json, which changed",
+    }
+
+
+def test_a_builder_gives_the_same_bytes_as_the_tree(project):
+    require("glslc")
+    project.write(small_level() | {"a.frag": SHADER, "m.glb": rich_model().glb()})
+    project.script(
+        COOK_ALL
+        + 'env.CookTexture("b/t", "assets/brick.png")\nenv.CookMaterial("b/m", "assets/brick.mat.json")\n'
+        'env.CookMesh("b/g", "assets/wall.obj")\nenv.CookScene("b/s", "assets/level.scene.json")\n'
+        'env.CookShader("b/f", "assets/a.frag")\nenv.CookMesh("b/p", "assets/m.glb", part="mesh/Body")\n'
+    )
+    project.cook()
+    paths = (
+        "brick.png",
+        "brick.mat.json",
+        "wall.obj#mesh/Wall",
+        "level.scene.json",
+        "a.frag",
+        "m.glb#mesh/Body",
+    )
+    for name, path in zip("tmgsfp", paths, strict=True):
+        assert (project.root / "b" / name).read_bytes() == project.read(path)
+    project.script('env.CookMesh("b/p", "assets/m.glb")')
+    assert "'mesh/Body', 'mesh/Grass'" in project.cook(code=2).err
+    project.script('env.CookTexture("b/t", "assets/brick.png", mipps=False)')
+    assert "did you mean 'mips'?" in project.cook(code=2).err
+
+
+def test_a_pak_takes_folders_files_and_generated_nodes(project):
+    project.write(
+        small_level() | {"../art/icon.png": solid((1, 2, 3)), "../art/unused.png": "not even an image"}
+    )
+    project.script("""
+def write(target, source, env):
+    open(target[0].abspath, "w").write(source[0].read())
+icon = env.CookTexture("out/icon.ktx2", "art/icon.png", mips=False)
+text = '{"entities": [{"name": "%s", "mesh": "wall.obj"}]}' % ARGUMENTS.get("name", "One")
+level = env.Command("gen/extra.scene.json", Value(text), write)
+pak = env.Pak("out/game.pak", ["assets", icon, level])
+env.Command("assets/made.txt", Value("made"), write)
+Default(env.Install("installed", pak))
+""")
+    assert project.cook().cooked.count("icon.png") == 1
+    assert project.read("icon.png") == (project.out / "icon.ktx2").read_bytes()
+    assert (len(project.load("icon.png").levels), project.read("made.txt")) == (1, b"made")
+    assert "unused.png" not in project.records
+    assert "Install" not in project.cook().out
+    assert project.cook("name=Two").cooked == ["extra.scene.json"]
+    with Pak(project.root / "installed/game.pak") as pak:
+        assert b"Two" in pak.read("extra.scene.json")
+
+
+def test_a_host_build_is_left_alone(project):
+    project.write(small_level())
+    (project.root / "SConstruct").write_text("""
+import SCons.Util, cook_rules
+env = Environment(tools=[])
+before, facts = set(env.Dictionary()), lambda: (SCons.Util.get_hash_format(), GetOption("num_jobs"), env.decide_source)
+known = facts()
+env.Tool(cook_rules.generate)
+env.Alias("cook", env.Cook("out/game.pak", "assets"))
+assert facts() == known and not DEFAULT_TARGETS
+assert all(name.startswith("COOK_") for name in set(env.Dictionary()) - before)
+Default(env.Command("copy.txt", "assets/notes.txt", Copy("$TARGET", "$SOURCE")))
+""")
+    project.cook("platform=windows")
+    assert not project.out.exists()
+    project.cook("platform=windows", "cook")
+    assert project.load("brick.png").format == "bc7"
+    assert "is up to date" in project.cook("platform=windows").out
+
+
+def test_nothing_to_do_imports_neither_numpy_nor_pillow(project):
+    project.write(small_level()).cook()
+    for saved_again in (small_level(), {}):
+        project.write(saved_again)
+        imports = project.cook(env=environment(PYTHONPROFILEIMPORTTIME=1)).err
+        assert "cook_rules" in imports
+        assert "numpy" not in imports
+        assert "PIL" not in imports
+
+
+def test_the_demo_has_every_kind_and_needs_no_compiler(tmp_path):
+    require("glslc")
+    run("scons", "platform=mobile", f"output={tmp_path}", "strict=1", "cook", cwd=ROOT)
+    with Pak(tmp_path / "game.pak") as pak:
+        assert len({entry.kind for entry in pak}) == 7
+    bare = environment(PATH=os.path.dirname(sys.executable), VULKAN_SDK="")
+    assert "shaders are left out" in run(shutil.which("scons"), f"output={tmp_path}", cwd=ROOT, env=bare).err
+    with Pak(tmp_path / "game.pak") as pak:
+        assert len({entry.kind for entry in pak}) == 6
+
+
+@posix_only()
+def test_a_terminal_gets_a_bar_and_a_log_gets_lines(project):
+    project.write(small_level())
+    script = "import pty; pty.spawn(['sh', '-c', 'stty cols 100 rows 30; scons -Q'])"
+    shown = run(sys.executable, "-c", script, cwd=project.root, stdin=subprocess.DEVNULL).out
+    assert "Cooking:" in shown
+    assert "cook texture" not in shown
+    assert shown.rstrip().splitlines()[-1].lstrip("\r ").startswith("Cook complete")
+
+
+def test_a_trace_has_the_stages_and_each_job(project):
+    project.write(small_level()).cook("trace=t.json")
+    events = json.loads((project.root / "t.json").read_text())["traceEvents"]
+    assert {"plan", "cook", "pack", *project.records} <= {
+        event["name"] for event in events if event["ph"] == "X"
+    }
+
+
+def test_github_actions_gets_annotations(project):
+    project.write({"a,b.mat.json": '{\n"roughness": }'})
+    result = project.cook(code=1, env=environment(GITHUB_ACTIONS="true", GITHUB_WORKSPACE=project.root))
+    assert "::error file=assets/a%2Cb.mat.json,line=2::it is not valid JSON" in result.out

@@ -64,6 +64,17 @@ def read_packed_glb(path: Path) -> tuple[bytes, list[np.ndarray]]:
     return binary, lists
 
 
+def compare_misses(label: str, output: Path, glb: Path) -> None:
+    with Pak(output / "game.pak") as pak:
+        meshes = [load_mesh(pak.read(entry.uuid)) for entry in pak if entry.kind == "mesh"]
+    ours, theirs = (
+        miss_ratio([p.indices for m in meshes for p in m.primitives]),
+        miss_ratio(read_packed_glb(glb)[1]),
+    )
+    print(f"misses a triangle with {label}: gltfpack {theirs:.3f}, cook {ours:.3f}")
+    judge(f"times gltfpack's miss ratio with {label}", ours / theirs, at_most=1.02)
+
+
 def against_gltfpack(folder: Path) -> None:
     (assets := folder / "assets").mkdir()
     model = shutil.copyfile(corpus() / MODEL, assets / "model.glb")
@@ -75,14 +86,14 @@ def against_gltfpack(folder: Path) -> None:
     )
     print(f"gltfpack -cc {theirs.seconds:.2f} s, cook {ours.seconds:.2f} s")
     judge("times gltfpack's time", ours.seconds / theirs.seconds, at_most=1)
-    # -cc orders triangles for size and -c for the cache, so -c is the harder peer for misses.
-    run(tool("gltfpack"), "-i", model, "-o", folder / "c.glb", "-c")
     with Pak(folder / "out/game.pak") as pak:
         payloads = [pak.read(entry.uuid) for entry in pak if entry.kind == "mesh"]
-    our_ratio = miss_ratio([p.indices for payload in payloads for p in load_mesh(payload).primitives])
-    their_ratio = min(miss_ratio(read_packed_glb(folder / name)[1]) for name in ("c.glb", "cc.glb"))
-    print(f"misses a triangle: gltfpack {their_ratio:.3f}, cook {our_ratio:.3f}")
-    judge("times gltfpack's miss ratio", our_ratio / their_ratio, at_most=1.02)
+    # Both tools order triangles for size with -cc or the codec, and otherwise for the cache.
+    compare_misses("the codec and -cc", folder / "out", folder / "cc.glb")
+    (assets / "cook.toml").unlink()
+    cold_cook(assets, folder / "out")
+    run(tool("gltfpack"), "-i", model, "-o", folder / "c.glb", "-c")
+    compare_misses("the defaults and -c", folder / "out", folder / "c.glb")
     binary = read_packed_glb(folder / "cc.glb")[0]
     for name, compress in (
         ("LZ4", lambda data: lz4.block.compress(data, mode="high_compression")),

@@ -1,16 +1,18 @@
 """Builds the table and the index, which let a runtime mount a pak without parsing JSON."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, repeat
 from operator import attrgetter
-from struct import pack
+from struct import Struct, iter_unpack, pack
+from typing import Any
 
 from zlib_ng.zlib_ng import crc32
 
 from pakformat import layout
-from pakformat.manifest import Manifest
-from pakformat.names import ASCII_FOLDS, fold_table
+from pakformat.manifest import Manifest, Record
+from pakformat.names import fold_table
 
+_CHECKED_DETAIL = Struct(f"<{layout.DETAIL.size}sI")
 _KIND_CODES = {kind: code for code, kind in enumerate(layout.KINDS)}
 
 
@@ -19,27 +21,27 @@ def build_index(manifest: Manifest, removals: Sequence[bytes]) -> tuple[bytes, b
     records = sorted(manifest.records, key=attrgetter("uuid"))
     bits = max(len(records) - 1, 1).bit_length() - 1
     shift = 32 - bits
-    folds = fold_table(record.path for record in records)
-    all_folds = ASCII_FOLDS | folds
-    table, details, text = bytearray(), bytearray(), bytearray()
-    uuid_buckets, path_buckets = [], []
-    pack_row, pack_detail = layout.ROW.pack, layout.DETAIL.pack
-    for record in records:
-        uuid = bytes.fromhex(record.uuid.replace("-", ""))
-        path, extension = record.path.encode(), record.extension.encode()
-        row = pack_row(uuid, record.offset, record.size, record.flags, 0)
-        kind = _KIND_CODES.get(record.kind, 0)
-        detail = pack_detail(record.decoded_size, record.crc32, len(text), len(path), len(extension), kind)
-        names = b"%b\0%b\0" % (path, extension)
-        table += row
-        details += detail + crc32(row + detail + names).to_bytes(4, "little")
-        text += names
-        uuid_buckets.append(int.from_bytes(uuid[:4]) >> shift)
-        folded = path.lower() if path.isascii() else record.path.translate(all_folds).encode()
-        path_buckets.append(crc32(folded) >> shift)
+    # Column by column, so that the loops run in C: a pak may have a million entries.
+    paths, extensions = _column(records, "path"), list(map(str.encode, _column(records, "extension")))
+    folds, encoded = fold_table(paths), list(map(str.encode, paths))
+    names = list(map(b"%b\0%b\0".__mod__, zip(encoded, extensions, strict=True)))
+    raw_uuids = bytes.fromhex("".join(_column(records, "uuid")).replace("-", ""))
+    uuids = (uuid for (uuid,) in iter_unpack("16s", raw_uuids))
+    places = (_column(records, field) for field in ("offset", "size", "flags"))
+    rows = list(map(layout.ROW.pack, uuids, *places, repeat(0)))
+    sizes = (_column(records, "decoded_size"), _column(records, "crc32"))
+    texts = (accumulate(map(len, names), initial=0), map(len, encoded), map(len, extensions))
+    details = list(
+        map(layout.DETAIL.pack, *sizes, *texts, map(_KIND_CODES.get, _column(records, "kind"), repeat(0)))
+    )
+    checks = map(crc32, map(b"".join, zip(rows, details, names, strict=True)))
+    table, text = b"".join(rows), b"".join(names)
+    folded = map(bytes.lower, (path.translate(folds).encode() for path in paths) if folds else encoded)
+    path_buckets = [crc >> shift for crc in map(crc32, folded)]
+    uuid_buckets = [start >> shift for (start,) in iter_unpack(">I12x", raw_uuids)]
     index = b"".join(
         (
-            details,
+            b"".join(map(_CHECKED_DETAIL.pack, details, checks)),
             _bucket_starts(uuid_buckets, bits),
             _bucket_starts(path_buckets, bits),
             _words(sorted(range(len(records)), key=path_buckets.__getitem__)),
@@ -66,7 +68,11 @@ def build_index(manifest: Manifest, removals: Sequence[bytes]) -> tuple[bytes, b
         manifest_crc=0,
         crc=0,
     )
-    return bytes(table), index, footer
+    return table, index, footer
+
+
+def _column(records: list[Record], field: str) -> list[Any]:
+    return list(map(attrgetter(field), records))
 
 
 def footer_crc(header: bytes, footer: bytes) -> int:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from uuid import UUID
 
 _UUID_NAME = re.compile(r"(?:assets/)?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\.([^/]*))?", re.I)
-ASCII_FOLDS = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 
 def fold_table(paths: Iterable[str]) -> dict[int, int]:

@@ -15,10 +15,12 @@ from pakformat.compression import decompress
 from pakformat.errors import AssetNotFound, DamagedPak, PakError, WrongPak
 from pakformat.index import footer_crc
 from pakformat.manifest import Manifest, decode_manifest
-from pakformat.names import ASCII_FOLDS, clean, parse_uuid_name, tails
+from pakformat.names import clean, parse_uuid_name, tails
 from pakformat.unindexed import index_from_manifest
 
 _PAIR = struct.Struct("<II")
+_PATH_PLACE = struct.Struct("<8xIH")
+_ENTRY = struct.Struct("<16xQIH2xIIIHBB")  # a row and its detail
 _WORD = struct.Struct("<I")
 
 
@@ -31,6 +33,7 @@ class Entry(NamedTuple):
     stored_size: int
     size: int
     flags: int
+    crc32: int = 0  # of the stored bytes
 
     @property
     def name(self) -> str:
@@ -168,6 +171,8 @@ class Pak:
     def _row(self, asset: UUID | str) -> int:
         if not isinstance(asset, str):
             return self._row_of_uuid(asset.bytes)
+        if asset.isascii() and (row := self._row_of_path(asset)) >= 0:  # as it is usually spelled
+            return row
         for tail in tails(clean(asset)):
             if (row := self._row_of_path(tail)) >= 0:
                 return row
@@ -197,25 +202,27 @@ class Pak:
         return -1
 
     def _row_of_path(self, path: str) -> int:
-        folded = self._fold(path)
-        low, high = self._bucket(self._sections.path_buckets, crc32(folded.encode(errors="replace")))
-        for slot in range(low, high):
-            (row,) = _WORD.unpack_from(self._index, self._sections.path_order + 4 * slot)
+        index, sections = self._index, self._sections
+        folded = self._fold(path.encode(errors="replace"))
+        for slot in range(*self._bucket(sections.path_buckets, crc32(folded))):
+            (row,) = _WORD.unpack_from(index, sections.path_order + 4 * slot)
             if row >= self._count:
                 raise self._damaged("its index is damaged")
-            detail = layout.DETAIL.unpack_from(self._index, self._sections.details + layout.DETAIL_SIZE * row)
-            start = self._sections.text + detail[2]
-            if self._fold(self._index[start : start + detail[3]].decode(errors="replace")) == folded:
+            offset, size = _PATH_PLACE.unpack_from(index, sections.details + layout.DETAIL_SIZE * row)
+            found = index[sections.text + offset : sections.text + offset + size]
+            if found == folded or self._fold(found) == folded:
                 return row
         return -1
 
-    def _fold(self, path: str) -> str:
-        return path.lower() if path.isascii() else path.translate(self._folds)
+    def _fold(self, path: bytes) -> bytes:
+        if not path.isascii():
+            path = path.decode(errors="replace").translate(self._folds).encode(errors="replace")
+        return path.lower()
 
     @cached_property
     def _folds(self) -> dict[int, int]:
         pairs = _PAIR.iter_unpack(self._index[self._sections.folds : self._sections.removals])
-        return {letter: folded for letter, folded in pairs if folded < 0x110000} | ASCII_FOLDS
+        return {letter: folded for letter, folded in pairs if folded < 0x110000}
 
     @cached_property
     def _removals(self) -> frozenset[UUID]:
@@ -224,28 +231,22 @@ class Pak:
 
     def _fields(self, row: int) -> tuple[int, int, int, int, int, int, bytes]:
         index, sections = self._index, self._sections
-        start = self._table + 32 * row
-        raw_row = index[start : start + 32]
-        start = sections.details + 20 * row
-        detail = index[start : start + 20]
-        uuid, offset, stored_size, flags, _ = layout.ROW.unpack(raw_row)
-        size, crc, text, path_size, extension_size, kind = layout.DETAIL.unpack_from(detail)
-        start = sections.text + text
-        names = index[start : start + path_size + extension_size + 2]
-        if (
-            crc32(raw_row + detail[:16] + names) != int.from_bytes(detail[16:], "little")
-            or offset + stored_size > self._data_end
-            or kind >= len(layout.KINDS)
-        ):
-            raise self._damaged(f"the index entry of {UUID(bytes=uuid)} is damaged")
+        start, detail = self._table + 32 * row, sections.details + 20 * row
+        raw = index[start : start + 32] + index[detail : detail + 16]
+        offset, stored_size, flags, size, crc, text, path_size, extension_size, kind = _ENTRY.unpack(raw)
+        text += sections.text
+        names = index[text : text + path_size + extension_size + 2]
+        is_sound = crc32(raw + names) == _WORD.unpack_from(index, detail + 16)[0]
+        if not is_sound or offset + stored_size > self._data_end or kind >= len(layout.KINDS):
+            raise self._damaged(f"the index entry of {UUID(bytes=raw[:16])} is damaged")
         return offset, stored_size, flags, size, crc, kind, names
 
     def _entry(self, row: int) -> Entry:
-        offset, stored_size, flags, size, _, kind, names = self._fields(row)
+        offset, stored_size, flags, size, crc, kind, names = self._fields(row)
         path, _, extension = names[:-1].decode(errors="replace").rpartition("\0")
         start = self._table + 32 * row
         uuid = UUID(bytes=self._index[start : start + 16])
-        return Entry(uuid, path, layout.KINDS[kind], extension, offset, stored_size, size, flags)
+        return Entry(uuid, path, layout.KINDS[kind], extension, offset, stored_size, size, flags, crc)
 
     def _entry_by_uuid(self, uuid: UUID) -> Entry | None:
         row = self._row_of_uuid(uuid.bytes)

@@ -28,7 +28,7 @@ def stream_entry(pak: Pak, entry: Entry) -> Iterator[bytes]:
         for chunk in read_range(file, pak._start + entry.offset, entry.stored_size):
             crc = crc32(chunk, crc)
             yield chunk
-    if pak._indexed and crc != pak._fields(pak._row(entry.uuid))[4]:
+    if pak._indexed and crc != entry.crc32:
         raise DamagedPak(f"{pak.path}: {entry.path} does not match its checksum; cook or download it again")
 
 

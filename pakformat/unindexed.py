@@ -1,7 +1,6 @@
 """Opens a pak that has only the engine's parts (header, table, manifest) by indexing it in memory."""
 
 import mmap
-import posixpath
 import struct
 from uuid import UUID
 
@@ -22,7 +21,12 @@ EXTENSIONS = {
 
 
 def payload_extension(kind: str, path: str) -> str:
-    return EXTENSIONS.get(kind) or posixpath.splitext(path)[1][1:].lower()
+    return EXTENSIONS.get(kind) or _extension(path)
+
+
+def _extension(path: str) -> str:
+    stem, _, extension = path.rpartition("/")[2].rpartition(".")
+    return extension.lower() if stem else ""
 
 
 def index_from_manifest(

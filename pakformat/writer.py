@@ -11,7 +11,7 @@ from pakformat import layout
 from pakformat.errors import DamagedPak
 from pakformat.index import build_index, footer_crc
 from pakformat.manifest import Manifest, Record, encode_manifest
-from pakformat.publish import Chunks, publish
+from pakformat.publish import CHUNK_SIZE, Chunks, publish
 from pakformat.stored import read_range
 
 _BLANK_FINGERPRINT = "0" * 64
@@ -58,21 +58,12 @@ class PakImage:
 
     def is_at(self, path: Path) -> bool:
         """Whether the file is this pak, byte for byte. Payloads are judged by their checksums."""
-        with open(path, "rb") as file:
-
-            def supply(record: Record) -> Chunks:
-                return read_range(file, record.offset, record.size)
-
-            position = 0
+        with open(path, "rb") as payloads, open(path, "rb") as file:
+            chunks = self._chunks(lambda record: read_range(payloads, record.offset, record.size))
             try:
-                for chunk in self._chunks(supply):
-                    # A payload's chunk has just been read; the others are still to be compared.
-                    if file.tell() == position and file.read(len(chunk)) != chunk:
-                        return False
-                    position += len(chunk)
+                return all(file.read(len(chunk)) == chunk for chunk in chunks) and not file.read(1)
             except DamagedPayload:
                 return False
-            return not file.read(1)
 
     def _frame(self, removals: Sequence[bytes]) -> tuple[bytes, bytes]:
         table, index, footer = build_index(self.manifest, removals)
@@ -92,16 +83,22 @@ class PakImage:
     def _chunks(self, supply: Callable[[Record], Chunks]) -> Iterator[bytes | memoryview]:
         yield self._head
         position = len(self._head)
+        gathered = bytearray()  # tiny payloads are passed on by the thousand
         for record in self._payloads:
-            yield bytes(record.offset - position)
+            gathered += bytes(record.offset - position)
             crc = size = 0
             for chunk in supply(record):
                 crc = crc32(chunk, crc)
                 size += len(chunk)
-                yield chunk
+                if len(gathered) + len(chunk) < CHUNK_SIZE:
+                    gathered += chunk
+                else:
+                    yield from (bytes(gathered), chunk)
+                    gathered.clear()
             if crc != record.crc32 or size != record.size:
                 raise DamagedPayload(record)
             position = record.offset + size
+        yield bytes(gathered)
         yield from (bytes(self._index_offset - position), self._tail, self.text, b"\0")
 
 

@@ -116,13 +116,14 @@ def test_a_worker_that_dies_is_named_and_the_others_still_cook(unruly):
 
 
 def test_a_source_saved_during_its_cook_never_lands_under_the_old_key(unruly):
-    cook = held_up(unruly.write({"z.odd": "old"}), "-j1")
-    unruly.write({"z.odd": "new"})
+    old, new = b"old" * 2_000_000, b"new" * 2_000_000
+    cook = held_up(unruly.write({"z.odd": old}), "-j1")
+    unruly.write({"z.odd": new})
     (unruly.root / "go").touch()
     assert cook.wait() == 0
-    assert unruly.read("z.odd") == b"new"
-    assert unruly.write({"z.odd": "old"}).cook().cooked == ["z.odd"]
-    assert unruly.read("z.odd") == b"old"
+    assert unruly.read("z.odd") == new
+    assert unruly.write({"z.odd": old}).cook().cooked == ["z.odd"]
+    assert unruly.read("z.odd") == old
 
 
 def test_a_second_cook_waits_and_says_so(unruly):
@@ -165,7 +166,7 @@ def test_a_pak_that_cannot_be_written_leaves_the_old_one(project, fault, message
 def test_an_output_that_is_no_folder_is_one_error(project):
     (project.root / "file").touch()
     (error,) = project.write(small_level()).cook("output=file/out", "cook", code=1).errors
-    assert "cannot be written (Not a directory)" in error
+    assert "the output cannot be written" in error
 
 
 def test_the_store_drops_what_was_used_longest_ago(project):

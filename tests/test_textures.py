@@ -274,7 +274,11 @@ def test_ktx_parse_reads_every_texture(cooked):
         )
         assert parsed["sizes"] == [len(level) for level in ours.levels]
         assert parsed["format"]["transferFunction"] == 1 + ours.srgb
-        assert (parsed["writer"], parsed["format"]["descriptorBlockSize"] % 16) == ("zcook", 8)
+        assert (
+            parsed["format"]["bytesPlane"][0] == len(ours.image(len(ours.levels) - 1))
+            or len(ours.levels) == 1
+        )
+        assert parsed["writer"] == "zcook"
 
 
 def test_zpkg_exports_any_level_and_describes_the_texture(cooked):

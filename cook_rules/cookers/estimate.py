@@ -14,5 +14,5 @@ def estimate(draft: object) -> tuple[float, int]:
         arrays = (a for p in draft.primitives for group in (p.attributes, *p.targets) for a in group.values())
         return 1 + indices / 2000, 200 * indices + 6 * sum(array.nbytes for array in arrays)
     if isinstance(draft, ShaderDraft):
-        return 100, 100 << 20
+        return 20, 100 << 20
     return 0.3, 0

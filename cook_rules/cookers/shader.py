@@ -1,5 +1,6 @@
 """GLSL to SPIR-V. The compiler works in an empty folder, so it can read only what the scan has tracked."""
 
+import contextlib
 import re
 import subprocess
 import tempfile
@@ -16,26 +17,64 @@ _TIMEOUT_SECONDS = 300
 _NEEDS_VULKAN_1_2 = (".task", ".mesh", ".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall")
 
 
-def cook_shader(draft: ShaderDraft, settings: Settings, warn: Callable[[str], None]) -> bytes:
+def compile_together(shaders: list[tuple[ShaderDraft, Settings]]) -> list[bytes | None]:
+    """glslc takes 140 ms to start and 3 ms a shader, so those with equal flags share one run.
+
+    None means: cook it alone. That is so for debug builds, whose bytes hold file names, and whenever the
+    compiler has something to say, which must be told apart by shader.
+    """
     compiler = require_shader_compiler()
-    is_glslc = Path(compiler).stem.lower() == "glslc"
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for number, (draft, settings) in enumerate(shaders):
+        if _is_glslc(compiler) and settings["config"] == "release":
+            groups.setdefault(_flags(draft, settings, compiler), []).append(number)
+    compiled: list[bytes | None] = [None] * len(shaders)
+    for flags, numbers in groups.items():
+        with tempfile.TemporaryDirectory() as folder, contextlib.suppress(subprocess.TimeoutExpired):
+            mains = [_write_apart(shaders[number][0], Path(folder), number) for number in numbers]
+            command = [compiler, *flags, "-c", *map(str, mains)]
+            run = subprocess.run(command, cwd=folder, capture_output=True, timeout=_TIMEOUT_SECONDS)
+            if not (run.returncode or run.stdout or run.stderr):
+                for number, main in zip(numbers, mains, strict=True):
+                    compiled[number] = Path(folder, f"{main.name}.spv").read_bytes()
+    return compiled
+
+
+def _write_apart(draft: ShaderDraft, folder: Path, number: int) -> Path:
+    """In a folder of its own, with a main file whose name, and so whose output, is like no other's."""
+    main, text = next(iter(draft.files.items()))
+    (folder / str(number)).mkdir()
+    for name, content in (draft.files | {f"{number}_{main}": text}).items():
+        (folder / str(number) / name).write_bytes(content.encode())
+    return Path(str(number), f"{number}_{main}")
+
+
+def _is_glslc(compiler: str) -> bool:
+    return Path(compiler).stem.lower() == "glslc"
+
+
+def _flags(draft: ShaderDraft, settings: Settings, compiler: str) -> tuple[str, ...]:
     main = next(iter(draft.files))
     vulkan = max(settings["vulkan"], "1.2") if main.endswith(_NEEDS_VULKAN_1_2) else settings["vulkan"]
     release = settings["config"] == "release"
-    if is_glslc:
+    if _is_glslc(compiler):
         flags = [f"--target-env=vulkan{vulkan}", "-O" if release else "-g"]
     else:
         flags = ["-V", "--quiet", "--target-env", f"vulkan{vulkan}", *(["-Os", "-g0"] if release else ["-g"])]
-    # A variant's define overrides a rule's of the same name.
+    # A variant's define overrides a rule's of the same name. The compilers differ on a bare name's value.
     defines = {define.partition("=")[0]: define for define in (*settings["defines"], *draft.defines)}
-    flags += [f"-D{define if '=' in define or is_glslc else define + '=1'}" for define in defines.values()]
+    return *flags, *(f"-D{define}" + "=1" * ("=" not in define) for define in defines.values())
+
+
+def cook_shader(draft: ShaderDraft, settings: Settings, warn: Callable[[str], None]) -> bytes:
+    compiler, main = require_shader_compiler(), next(iter(draft.files))
     with tempfile.TemporaryDirectory() as folder:
         for name, text in draft.files.items():
             Path(folder, name).write_bytes(
-                (text if is_glslc or name != main else _allow_includes(text)).encode()
+                (text if _is_glslc(compiler) or name != main else _allow_includes(text)).encode()
             )
         try:
-            command = [compiler, *flags, "-o", _OUTPUT, main]
+            command = [compiler, *_flags(draft, settings, compiler), "-o", _OUTPUT, main]
             run = subprocess.run(command, cwd=folder, capture_output=True, timeout=_TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
             raise CookError(f"the compiler ran for {_TIMEOUT_SECONDS} seconds; simplify the shader") from None

@@ -49,6 +49,15 @@ class MeshDraft:
     primitives: list[PrimitiveDraft]
     targets: list[tuple[str, float]] = field(default_factory=list)
     extras: str = ""
+    primitives_are_named: bool = False  # entities draw single ones by number, so they must stay apart
+
+    @property
+    def extent(self) -> float:
+        columns = zip(*(primitive.attributes["position"].T for primitive in self.primitives), strict=True)
+        return max(
+            (float(max(c.max() for c in axis)) - float(min(c.min() for c in axis)) for axis in columns),
+            default=0,
+        )
 
 
 @dataclass

@@ -38,6 +38,7 @@ class ScannedPart(msgspec.Struct, array_like=True, gc=False, omit_defaults=True)
     cost: float = 0  # roughly, milliseconds to cook
     memory: int = 0
     uuid: str = ""  # one that the file itself declares
+    extent: float = 0  # a mesh's longest side
 
 
 class Scan(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):

@@ -6,6 +6,7 @@ from typing import Annotated, TypeVar
 import msgspec
 
 from cook_rules.core.errors import CookError, nearest
+from cook_rules.core.text import MAX_NESTING
 
 T = TypeVar("T")
 
@@ -19,6 +20,8 @@ Vec4 = tuple[Real, Real, Real, Real]
 def convert(value: object, schema: type[T], cure: str, error_type: type[CookError] = CookError) -> T:
     try:
         return msgspec.convert(value, schema)
+    except RecursionError:
+        raise error_type(f"it nests too deeply; keep to {MAX_NESTING} levels") from None
     except msgspec.ValidationError as error:
         cause = str(error).replace("`$.", "`")
         if unknown := re.search(r"unknown field `(.*?)`", cause, re.S):

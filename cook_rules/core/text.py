@@ -22,9 +22,7 @@ def decode_text(data: bytes) -> str:
 
 def decode_json(data: bytes) -> Any:
     try:
-        return json.loads(
-            decode_text(data), object_pairs_hook=_object, parse_float=_finite, parse_constant=_finite
-        )
+        return _DECODER.decode(decode_text(data))
     except json.JSONDecodeError as error:
         message = f"it is not valid JSON: {error.msg} (column {error.colno}); correct that line"
         raise CookError(message, line=error.lineno) from None
@@ -55,3 +53,6 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text} is not a finite number")
     return number
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=_finite, parse_constant=_finite)

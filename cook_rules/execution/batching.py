@@ -27,7 +27,8 @@ def make_batches(stale: list[Asset], workers: int) -> Batches:
             ),
             default=0,
         )
-    ordered = sorted(stale, key=lambda asset: (waves[asset.key], -asset.part.cost * _is_heavy(asset)))
+    # Shaders come together, to share a run of the compiler.
+    ordered = sorted(stale, key=lambda a: (waves[a.key], -a.part.cost * _is_heavy(a), a.kind != "shader"))
     limit = min(_BATCH_MILLISECONDS, sum(asset.part.cost for asset in stale) / (4 * workers))
     batches = Batches([], [])
     batch_of: dict[str, int] = {}

@@ -11,13 +11,14 @@ from typing import Any
 
 from cook_rules.core.errors import CookError, Interrupted, Misconfigured, missing_extra
 from cook_rules.execution import remote
-from cook_rules.execution.jobs import MAX_COMPRESSED_FILE, BatchResult, CookBatch, WorkerDied
+from cook_rules.execution.jobs import MAX_COMPRESSED_FILE, BatchResult, CookBatch
+from cook_rules.execution.pool import WorkerDied
 from cook_rules.execution.reading import read_checked
 from cook_rules.importers.registry import PLAIN
 from cook_rules.storage.cache_backend import redact
 from pakformat.publish import temporary_beside
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS = 5
 _ROSTER_SECONDS = 1.0
 _PATIENCE_SECONDS = 30
 _ATTEMPTS = 3

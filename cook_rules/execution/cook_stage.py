@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from cook_rules.core.errors import Problem
 from cook_rules.execution.batching import make_batches
-from cook_rules.execution.jobs import BatchResult, CookBatch, CookJob, JobResult, WorkerDied
-from cook_rules.execution.pool import WorkerPool
+from cook_rules.execution.jobs import BatchResult, CookBatch, CookJob, JobResult
+from cook_rules.execution.pool import WorkerDied, WorkerPool
 from cook_rules.execution.schedule import run_in_order
 from cook_rules.planning.assets import Asset
 from cook_rules.planning.catalog import Catalog

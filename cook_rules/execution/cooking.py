@@ -3,14 +3,16 @@
 import os
 import time
 from pathlib import Path
+from typing import Any
 from uuid import UUID
 
 from cook_rules.cookers.dispatch import cook_draft
+from cook_rules.cookers.shader import compile_together
 from cook_rules.core.errors import CookError, SourceChanged
 from cook_rules.core.source import Link, Linker, Part
 from cook_rules.execution.jobs import MAX_COMPRESSED_FILE, BatchResult, CookBatch, CookJob, JobResult
 from cook_rules.execution.reading import as_problem, read_checked, read_parts
-from cook_rules.importers.registry import PLAIN
+from cook_rules.importers.registry import GLSL, PLAIN
 from cook_rules.storage.segment import SegmentWriter
 from pakformat.compression import compress
 from pakformat.layout import MAX_ENTRY_SIZE
@@ -35,6 +37,7 @@ class _OpenFile:
 
 def cook_batch(batch: CookBatch) -> BatchResult:
     results, open_file = [], _OpenFile()
+    compiled = _compile_shaders(batch.jobs, open_file)
     with SegmentWriter(Path(batch.folder)) as writer:
         for job in batch.jobs:
             started, problem = time.time(), None
@@ -43,7 +46,7 @@ def cook_batch(batch: CookBatch) -> BatchResult:
             else:
                 warnings: list[str] = []
                 try:
-                    payload = _cook(job, open_file, batch.threads, warnings)
+                    payload = compiled.get(job.key) or _cook(job, open_file, batch.threads, warnings)
                     stored, flags = compress(payload, batch.compression)
                 except SourceChanged:
                     raise
@@ -55,6 +58,14 @@ def cook_batch(batch: CookBatch) -> BatchResult:
             if problem and not batch.keep_going:
                 break
         return BatchResult(writer.finish(), results, f"worker {os.getpid()}")
+
+
+def _compile_shaders(jobs: list[CookJob], open_file: _OpenFile) -> dict[str, bytes | None]:
+    shaders = [job for job in jobs if job.importer == GLSL]
+    if len(shaders) < 2:
+        return {}
+    drafts: list[Any] = [(open_file.part(job).build(Linker(iter(()))), job.settings) for job in shaders]
+    return dict(zip((job.key for job in shaders), compile_together(drafts), strict=True))
 
 
 def _cook(job: CookJob, open_file: _OpenFile, threads: int, warnings: list[str]) -> bytes:

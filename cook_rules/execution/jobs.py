@@ -44,7 +44,3 @@ class BatchResult(NamedTuple):
     segment: Segment | None
     results: list[JobResult]
     worker: str
-
-
-class WorkerDied(Exception):
-    """A worker process crashed or was killed."""

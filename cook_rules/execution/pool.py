@@ -12,17 +12,22 @@ import subprocess
 import sys
 import threading
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cook_rules.core.errors import CookError, Interrupted
-from cook_rules.execution.jobs import WorkerDied
-from cook_rules.planning.catalog import Opener
+
+if TYPE_CHECKING:
+    from cook_rules.planning.catalog import Opener
 
 _IDLE_WORKER_MEMORY = 80 << 20
 _BOOT = """import os, sys
 sys.path[:] = sys.argv[1].split(os.pathsep)
 from cook_rules.execution.worker import main
 main()"""
+
+
+class WorkerDied(Exception):
+    """A worker process crashed or was killed."""
 
 
 class _Worker:
@@ -38,7 +43,7 @@ class _Worker:
             start_new_session=True,
         )
 
-    def call(self, request: object, opener: Opener | None) -> Any:
+    def call(self, request: object, opener: "Opener | None") -> Any:
         assert self.process.stdin and self.process.stdout
         while True:
             try:
@@ -102,7 +107,7 @@ class WorkerPool:
             missing = min(count, self.size) - len(self._idle) - len(self._busy)
             self._idle += [_Worker(warm=True) for _ in range(missing)]
 
-    def call(self, request: object, memory: int, opener: Opener | None = None) -> Any:
+    def call(self, request: object, memory: int, opener: "Opener | None" = None) -> Any:
         """Waits for a worker and for room in the budget. A job larger than the budget runs alone."""
         with self._changed:
             self._changed.wait_for(lambda: self.closed or self._admits(memory))

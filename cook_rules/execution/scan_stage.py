@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 
 from cook_rules.core.errors import Problem
 from cook_rules.core.scan import Scan
-from cook_rules.execution.jobs import WorkerDied
-from cook_rules.execution.pool import WorkerPool
+from cook_rules.execution.pool import WorkerDied, WorkerPool
 from cook_rules.execution.schedule import run_in_order
 from cook_rules.planning.catalog import Opener, ScanJob
 

@@ -8,6 +8,7 @@ from uuid import UUID
 import msgspec
 
 from cook_rules.cookers.estimate import estimate
+from cook_rules.core.drafts import MeshDraft
 from cook_rules.core.errors import Problem, SourceChanged
 from cook_rules.core.paths import UUID_PATTERN, locate
 from cook_rules.core.scan import Lookup, Read, Reference, Scan, ScannedPart
@@ -60,8 +61,9 @@ def _scan_part(part: Part, path: str, digests: dict[int, tuple[object, object]])
     linker = Linker(Link(UUID(int=number), "mesh") for number in itertools.count(1))
     draft = part.build(linker)
     digest = hashlib.sha256(msgspec.msgpack.encode(draft, enc_hook=summarize)).hexdigest()
+    extent = draft.extent if isinstance(draft, MeshDraft) else 0
     references = tuple(_reference(path, *request) for request in linker.requests)
-    return ScannedPart(part.kind, part.name, digest, references, *estimate(draft), part.uuid)
+    return ScannedPart(part.kind, part.name, digest, references, *estimate(draft), part.uuid, extent)
 
 
 def _reference(path: str, written: Any, *use: Any) -> Reference:

@@ -39,8 +39,7 @@ def main() -> None:
         return answer
 
     if "--warm" in sys.argv:
-        import cook_rules.cookers.texture.cook
-        import cook_rules.importers.images.single  # noqa: F401
+        import pakformat.payloads  # noqa: F401  # with numpy, it is most of a worker's start
     while True:
         request = inbox.get()
         try:

@@ -38,11 +38,15 @@ def read_arguments(env: Any, arguments: Mapping[str, Any]) -> tuple[Options, tup
     for name in _PATHS:
         if given.get(name) and "://" not in str(given[name]):
             given[name] = _absolute(env, given[name], from_top=name not in arguments)
-    options = parse_options(given)
-    if not options.cache and (host_cache := env.get_CacheDir()).is_enabled():
-        read_only = options.cache_readonly or host_cache.is_readonly()
-        options = options._replace(cache=os.path.abspath(host_cache.path), cache_readonly=read_only)
-    return options, tuple(parse_settings(settings, known).items())
+    return parse_options(given), tuple(parse_settings(settings, known).items())
+
+
+def with_host_cache(env: Any, options: Options) -> Options:
+    """For after the SConscripts are read, as the host may call `CacheDir` after our Builders."""
+    if options.cache or not (host_cache := env.get_CacheDir()).is_enabled():
+        return options
+    read_only = options.cache_readonly or host_cache.is_readonly()
+    return options._replace(cache=os.path.abspath(host_cache.path), cache_readonly=read_only)
 
 
 def _absolute(env: Any, path: Any, from_top: bool) -> str:

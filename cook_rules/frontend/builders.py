@@ -7,7 +7,7 @@ from typing import Any
 
 import SCons.Script
 
-from cook_rules.core.errors import Misconfigured
+from cook_rules.core.errors import CookError, Misconfigured
 from cook_rules.core.outputs import STORE_FOLDER, manifest_path, overlay_path
 from cook_rules.core.request import Input, Request
 from cook_rules.frontend.arguments import read_arguments
@@ -22,9 +22,11 @@ SUFFIXES = {"texture": ".ktx2", "mesh": ".mesh", "material": ".mat", "scene": ".
 def pak(env: Any, target: Any = None, source: Any = None, **arguments: Any) -> list[Any]:
     options, settings = read_arguments(env, arguments)
     output = options.output or os.path.join(env.fs.Top.get_abspath(), "build", "pak", options.platform)
-    node = _one(env, target, "target") if target else env.fs.File(os.path.join(output, "game.pak"))
+    node = _target(env, target, os.path.join(output, "game.pak"))
     if source is None and not options.assets:
         raise Misconfigured("there is no asset folder; give one as the source, or as assets=")
+    if source is None and os.path.isfile(options.assets):
+        raise Misconfigured(f"{options.assets} is a file; give a folder as assets")
     sources = [env.fs.Dir(options.assets)] if source is None else env.arg2nodes(source, env.fs.Entry)
     session.asset_folders += [disk_path(given) for given in sources if is_folder(given)]
     types = env["COOK_TYPES"]
@@ -63,7 +65,7 @@ def single(kind: str) -> Callable[..., list[Any]]:
         options, settings = read_arguments(env, arguments)
         given = _one(env, source, "source")
         stem = given.name if kind == "shader" else given.name.partition(".")[0]
-        node = _one(env, target, "target") if target else env.fs.File(f"./{stem}{SUFFIXES[kind]}")
+        node = _target(env, target, f"./{stem}{SUFFIXES[kind]}")
         types = env["COOK_TYPES"]
 
         def cook_input() -> tuple[Input, list[Any]]:
@@ -86,6 +88,13 @@ def _declare(env: Any, node: Any, describe: Callable[[], tuple[Request, list[Any
     if SCons.Script.GetOption("clean"):
         env.Clean(node, node.dir.Dir(STORE_FOLDER))
     return nodes
+
+
+def _target(env: Any, given: Any, default: str) -> Any:
+    try:
+        return _one(env, given, "target") if given else env.fs.File(default)
+    except TypeError as error:  # SCons's word for a file where a folder should be, or the reverse
+        raise CookError(f"the output cannot be written ({error}); choose another output") from None
 
 
 def _one(env: Any, given: Any, role: str) -> Any:

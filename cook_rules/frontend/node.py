@@ -16,13 +16,18 @@ import SCons.Script
 
 from cook_rules.core.errors import MISCONFIGURED, Interrupted
 from cook_rules.core.request import Request
+from cook_rules.frontend.arguments import with_host_cache
 from cook_rules.frontend.session import BuildFailed, poll_interrupt, session
-from cook_rules.pipeline.receipt import Outcome, check_receipt
+from cook_rules.pipeline.receipt import Outcome, check_receipt, private_file
 from cook_rules.pipeline.reporter import DEFAULT_LINE, Reporter
 from cook_rules.planning.survey import Survey, take_survey
 
 if TYPE_CHECKING:
     from cook_rules.pipeline.cook import Cook
+
+_LARGE_PROJECT = 2000
+_FILES_A_WORKER = 50
+_BYTES_A_WORKER = 1 << 20
 
 
 class Target:
@@ -34,7 +39,8 @@ class Target:
         self.outcome: Outcome | None = None
 
     def resolve(self) -> list[Any]:
-        self.request, self._generated = self._describe()
+        request, self._generated = self._describe()
+        self.request = request._replace(options=with_host_cache(self._env, request.options))
         silent = SCons.Script.GetOption("silent")
         self._reporter = session.reporter or Reporter(
             "" if silent else self._env.get("COOK_COMSTR", DEFAULT_LINE)
@@ -59,6 +65,7 @@ class Target:
 
     def build(self) -> None:
         survey, self._survey = self._survey or take_survey(self.request), None
+        session.pool(self.request.options.memory).warm(_workers_to_start(self.request, survey))
         self.outcome = self._guarded(lambda cook: cook.run(survey))
         self._announce()
 
@@ -71,12 +78,26 @@ class Target:
 
         pool, keep_going = session.pool(self.request.options.memory), SCons.Script.GetOption("keep_going")
         try:
-            return work(Cook(self.request, pool, self._reporter, poll_interrupt, keep_going))
+            cook = Cook(self.request, pool, self._reporter, poll_interrupt, keep_going)
+            if not self.request.bare:
+                self._cook = (
+                    cook  # freeing a large plan takes a quarter of a second, and the exit does it for nothing
+                )
+            return work(cook)
         except CookFailed as failure:
             raise BuildFailed(str(failure), failure.exit_code) from None
         except Interrupted:
             pool.close()
             raise BuildFailed("the cook was interrupted; finished assets are kept", MISCONFIGURED) from None
+
+
+def _workers_to_start(request: Request, survey: Survey) -> int:
+    """Those that will surely be needed start first, so that their imports overlap with ours."""
+    files = sum(map(len, survey.listings.values()))
+    if private_file(request, "state").exists():
+        return int(files > _LARGE_PROJECT)
+    size = sum(stamp[0] for listing in survey.listings.values() for stamp in listing.values())
+    return min(files, 1 + files // _FILES_A_WORKER + size // _BYTES_A_WORKER)
 
 
 class CookedFile(SCons.Node.FS.File):

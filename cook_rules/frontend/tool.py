@@ -10,13 +10,14 @@ import SCons.Script
 
 import pakformat
 from cook_rules.core.asset_type import AssetType, describe_type
-from cook_rules.core.errors import Misconfigured, nearest
+from cook_rules.core.errors import FAILED, CookError, Misconfigured, nearest, problem_from
 from cook_rules.core.options import OPTIONS, parse_options
 from cook_rules.core.settings import known_settings
 from cook_rules.core.toolchain import find_shader_compiler
 from cook_rules.frontend import builders
 from cook_rules.frontend.arguments import environment_defaults, variable_of
 from cook_rules.frontend.ship import ship
+from cook_rules.pipeline.reporter import Reporter
 
 
 def install(env: Any) -> None:
@@ -65,5 +66,8 @@ def _as_user_errors(function: Callable[..., Any]) -> Callable[..., Any]:
             return function(*arguments, **keywords)
         except Misconfigured as error:
             raise SCons.Errors.UserError(str(error)) from None
+        except CookError as error:  # a UserError would exit with 2
+            Reporter().problems([problem_from(error)])
+            raise SystemExit(FAILED) from None
 
     return call

@@ -1,17 +1,23 @@
 """`*.scene.json`: a scene written by hand or by a level editor."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from cook_rules.core.errors import CookError
 from cook_rules.core.paths import NIL_UUID
-from cook_rules.core.schema import Vec3, Vec4, convert
+from cook_rules.core.schema import Real, Vec3, Vec4, convert
 from cook_rules.core.settings import Settings
 from cook_rules.core.source import Linker, Part, Source
 from cook_rules.core.text import MAX_NESTING, decode_json, encode_json
 from cook_rules.importers.scenes import attach, unit_quaternion
 from pakformat.payloads.scene import Entity, Scene
+
+
+class _Scale(NamedTuple):
+    x: Real
+    y: Real
+    z: Real
 
 
 class _Entity(msgspec.Struct, forbid_unknown_fields=True):
@@ -53,7 +59,7 @@ def read(source: Source, settings: Settings) -> list[Part]:
 
 def _entity(given: _Entity, parent: int, number: int, link: Linker) -> Entity:
     written = given.scale if isinstance(given.scale, list) else [given.scale] * 3
-    scale = convert(written, Vec3, f"give {given.name!r} a scale of one number or three")
+    scale = convert(written, _Scale, f"give {given.name!r} a scale of one number or three")
     rotation = unit_quaternion(given.rotation)
     entity = Entity(given.name, encode_json(given.extras), parent, number, given.translation, rotation, scale)
     if material := _reference(given.material):

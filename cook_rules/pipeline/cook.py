@@ -45,7 +45,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _ATTEMPTS = 4
-_LARGE_PROJECT = 2000
 
 
 class CookFailed(Exception):
@@ -91,7 +90,12 @@ class Cook:
     def run(self, survey: Survey) -> Outcome:
         self._trace = Trace(self._options.trace, survey.started / 1e9)
         self._trace.add("stages", "survey", "stage", survey.started / 1e9, time.time() - survey.started / 1e9)
-        return self.attempt(survey, self._cook_and_publish)
+        outcome, survey = self.attempt(survey, self._cook_and_publish)
+        # After a warning without a file, such as a cache that was down, the next run should try again.
+        if all(problem.file for problem in self._problems):
+            with contextlib.suppress(OSError):
+                save_receipt(self.request, survey, outcome)
+        return outcome
 
     def preview(self, survey: Survey, list_assets: bool) -> bool:
         """Whether a cook would change nothing. Writes nothing."""
@@ -207,12 +211,7 @@ class Cook:
                 self._push(cache, [stored for _, stored in present])
         self._fail_on_errors()
 
-    def _cook_and_publish(self, survey: Survey) -> Outcome:
-        files = sum(map(len, survey.listings.values()))
-        if not private_file(self.request, "state").exists():
-            self._pool.warm(files)
-        elif files > _LARGE_PROJECT:
-            self._pool.warm(1)
+    def _cook_and_publish(self, survey: Survey) -> tuple[Outcome, Survey]:
         try:
             plan = self.last_plan = self.plan(survey)
             self.fill_store(plan, plan.assets)
@@ -236,11 +235,7 @@ class Cook:
         outcome = Outcome(
             output.assets, output.size, output.signature, warnings, self.state.outputs, recooked, fetched
         )
-        # A warning without a file, such as a cache that was down, means that the next run tries again.
-        if len(warnings) == len(set(self._problems)):
-            with contextlib.suppress(OSError):
-                save_receipt(self.request, survey, outcome)
-        return outcome
+        return outcome, survey
 
     def _lay_out(self, plan: Plan) -> PakSet | BareFile:
         if self.request.bare:

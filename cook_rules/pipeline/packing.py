@@ -34,9 +34,21 @@ def make_record(asset: Asset, stored: Stored) -> Record:
     dependencies = [link.uuid for link in asset.links] if asset.links else ()
     if len(dependencies) > 1 and asset.kind != "mesh":  # a mesh's are its material slots, in order
         dependencies = list(dict.fromkeys(dependencies))
-    identity = (asset.file.sha256, asset.kind, asset.path, dependencies, extension)
-    payload = (blob.flags, blob.decoded_size, blob.crc32, blob.sha256)
-    return Record(asset.uuid, 0, blob.size, *identity, *payload, asset.root)
+    return Record(
+        asset.uuid,
+        0,
+        blob.size,
+        asset.file.sha256,
+        asset.kind,
+        asset.path,
+        dependencies,
+        extension,
+        blob.flags,
+        blob.decoded_size,
+        blob.crc32,
+        blob.sha256,
+        asset.root,
+    )
 
 
 class PakSet:
@@ -45,11 +57,14 @@ class PakSet:
     def __init__(self, request: Request, plan: Plan, blobs: dict[str, Stored]) -> None:
         self._target, options = Path(request.target), request.options
         self.warnings: list[Problem] = []
-        self._stored = {(stored := blobs[asset.key])[1].sha256: stored for asset in plan.assets}
-        chunk_of = assign_chunks(plan.order)
-        groups: dict[str, list[Record]] = {BASE: []}
-        for asset in plan.assets:
-            groups.setdefault(chunk_of.get(asset, BASE), []).append(make_record(asset, blobs[asset.key]))
+        stored = [blobs[asset.key] for asset in plan.assets]
+        self._stored = {pair[1].sha256: pair for pair in stored}
+        records = list(map(make_record, plan.assets, stored))
+        groups: dict[str, list[Record]] = {BASE: records}
+        if chunk_of := assign_chunks(plan.order):
+            groups = {BASE: []}
+            for asset, record in zip(plan.assets, records, strict=True):
+                groups.setdefault(chunk_of.get(asset, BASE), []).append(record)
         self._kept = self._keep_other_kinds(request, groups) if options.filter else StoredBytes()
         self.images: dict[str, PakImage] = {}
         for chunk in sorted(groups, reverse=True):  # the base, which lists the chunks, is published last

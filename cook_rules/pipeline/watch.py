@@ -21,7 +21,7 @@ from pakformat.manifest import Manifest, Record
 from pakformat.writer import PakImage
 
 # Saves are gathered until the folder has been quiet for this long.
-_QUIET_MILLISECONDS = 20
+_QUIET_MILLISECONDS = 80
 _MAX_GATHER_MILLISECONDS = 500
 
 
@@ -36,13 +36,15 @@ class Watcher:
         self._base: dict[str, tuple[str, str]] = {}  # by UUID: path and payload hash
         self._live: dict[str, tuple[str, str]] = {}  # the same, with the overlay on
         self._overlay: dict[str, Asset] = {}
+        # Files saved since the last round that succeeded. None if the project must be planned again.
+        self._saved: set[str] | None = set()
 
     def run(self) -> None:
         """Outlives every error. Ends only on Ctrl-C."""
         with self._cook.reporting():
             changes = self._changes()
             next(changes)  # the watch is set before the first cook, so that no save can fall between them
-        self._round(None)
+        self._round(set())
         self._reporter.watching()
         for paths in changes:
             if paths:
@@ -66,16 +68,15 @@ class Watcher:
         for batch in watchfiles.watch(*folders, watch_filter=matters, yield_on_timeout=True, **timing):  # type: ignore[arg-type]
             yield {path for _, path in batch}
 
-    def _round(self, paths: set[str] | None) -> None:
+    def _round(self, paths: set[str]) -> None:
         try:
             if file_stamp(self._target) != self._base_stamp:  # the first round, or another cook has been here
                 self._cook_base()
             else:
-                edited = self._restamp(paths or set())
-                attempts = iter([edited])  # a second attempt starts from a new survey
-                self._cook.attempt(self._survey, lambda survey: self._update(survey, next(attempts, None)))
+                self._restamp(paths)
+                self._cook.attempt(self._survey, self._update)
+            self._saved = set()
         except CookFailed as failure:
-            self._reviser = None
             self._reporter.failed(failure.exit_code)
 
     def _cook_base(self) -> None:
@@ -93,42 +94,36 @@ class Watcher:
         self._cook.warm_up()
         self._reporter.done(self._request.target, outcome)
 
-    def _restamp(self, paths: set[str]) -> list[str] | None:
-        """The known files that were saved. None, after a new survey, if files may have come or gone."""
-        edited = []
+    def _restamp(self, paths: set[str]) -> None:
+        """Notes the saves of known files. If a file may have come or gone, it surveys everything."""
         survey = self._survey = self._survey._replace(started=time.time_ns())
         for path in paths:
             folder = next((folder for folder in survey.listings if path.startswith(folder + os.sep)), "")
-            name = path.removeprefix(folder + os.sep).replace(os.sep, "/")
-            is_known = name in survey.listings.get(folder, ())
-            if is_known and os.path.isfile(path):
-                restamp(survey.listings[folder], name, path)
-                edited.append(path)
-            elif (
-                is_known
-                or os.path.lexists(path)
-                or any(f.startswith(name + "/") for f in survey.listings.get(folder, ()))
-            ):
-                self._survey = take_survey(self._request)
-                return None
-        return edited
+            name, files = (
+                path.removeprefix(folder + os.sep).replace(os.sep, "/"),
+                survey.listings.get(folder, {}),
+            )
+            if name in files and os.path.isfile(path) and self._saved is not None:
+                restamp(files, name, path)
+                self._saved.add(path)
+            # What is left is an editor's temporary file, which has come and gone.
+            elif name in files or os.path.lexists(path) or any(file.startswith(name + "/") for file in files):
+                self._survey, self._saved = take_survey(self._request), None
+                return
 
-    def _update(self, survey: Survey, edited: list[str] | None) -> None:
-        reviser, self._reviser = self._reviser, None
-        touched = (
-            reviser.revise(survey, edited)
-            if reviser and edited is not None and survey is self._survey
-            else None
-        )
+    def _update(self, survey: Survey) -> None:
+        assert self._reviser
+        if survey is not self._survey:  # the cook has had to look again
+            self._survey, self._saved = survey, None
+        touched = None if self._saved is None else self._reviser.revise(survey, self._saved)
         removed: set[str] = set()
-        if reviser is None or touched is None:
-            self._survey, reviser = survey, Reviser(self._cook.plan(survey))
-            touched = reviser.plan.assets
-            kept = {asset.uuid for asset in touched}
-            removed = self._live.keys() - kept if not self._request.options.filter else set()
-        self._cook.fill_store(reviser.plan, touched)
+        if touched is None:
+            self._saved, self._reviser = None, Reviser(self._cook.plan(survey))
+            touched = self._reviser.plan.assets
+            if not self._request.options.filter:
+                removed = self._live.keys() - {asset.uuid for asset in touched}
+        self._cook.fill_store(self._reviser.plan, touched)
         self._publish(touched, removed)
-        self._reviser = reviser
 
     def _publish(self, touched: list[Asset], removed: set[str]) -> None:
         blobs, options = self._cook.blobs, self._request.options

@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from cook_rules.core.errors import FAILED, WARNING, Misconfigured, Problem, nearest, problem_from
 from cook_rules.core.paths import UUID_PATTERN, normalize
 from cook_rules.core.scan import Reference, ScannedPart
@@ -17,29 +19,18 @@ _PATH_NAMESPACE = "6ba7b811-9dad-11d1-80b4-00c04fd430c8"
 _ACCEPTS = {"model": ("mesh", "scene")}
 
 
-class Asset:
-    __slots__ = (
-        "chosen",
-        "file",
-        "implied",
-        "key",
-        "kind",
-        "links",
-        "part",
-        "path",
-        "recipe",
-        "root",
-        "uuid",
-    )
-
-    def __init__(self, uuid: str, path: str, file: File, part: ScannedPart, chosen: "Chosen") -> None:
-        self.uuid, self.path, self.file, self.part, self.chosen = uuid, path, file, part, chosen
-        self.kind = part.kind
-        self.links: Sequence[Asset] = ()  # one for each reference
-        self.implied: Pairs = ()
-        self.recipe: Recipe | None = None
-        self.key = ""  # stays empty if the asset cannot be cooked
-        self.root = ""
+class Asset(msgspec.Struct, eq=False, gc=False):
+    uuid: str
+    path: str
+    kind: str
+    file: File
+    part: ScannedPart
+    chosen: "Chosen"
+    links: "Sequence[Asset]" = ()  # one for each reference
+    implied: "Pairs" = ()
+    recipe: "Recipe | None" = None
+    key: str = ""  # stays empty if the asset cannot be cooked
+    root: str = ""
 
     @property
     def is_linked(self) -> bool:
@@ -75,6 +66,8 @@ class AssetGraph:
     def add(self, asset: Asset) -> None:
         first = self.by_uuid.setdefault(asset.uuid, asset)
         twin = self.by_path.setdefault(asset.path, asset)
+        if first is twin is asset:
+            return
         # The parts of a copied model clash too, but one message is enough.
         if first is not asset and not (asset.part.name and first.part.name and not asset.part.uuid):
             cure = "delete the copy's sidecar, or give one of them a new UUID"
@@ -97,11 +90,11 @@ class AssetGraph:
             message = f"it holds the UUID {declared}, but its sidecar says {sidecar.uuid}; make them agree"
             self.catalog.report(file.path, Problem(self.catalog.on_disk(file.path), message))
         uuid = declared or (sidecar.uuid if sidecar else path_uuid(file.path))
-        self.add(Asset(uuid, file.path, file, parts[0], file.chosen))
+        self.add(Asset(uuid, file.path, parts[0].kind, file, parts[0], file.chosen))
         for part in parts[1:]:
             path = f"{file.path}#{part.name}"
             chosen = self.catalog.settings.chosen(file.path, path, sidecar.settings if sidecar else ())
-            self.add(Asset(part.uuid or uuid5(uuid, part.name), path, file, part, chosen))
+            self.add(Asset(part.uuid or uuid5(uuid, part.name), path, part.kind, file, part, chosen))
 
     def _link(self, asset: Asset) -> None:
         links = []

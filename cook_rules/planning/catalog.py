@@ -18,6 +18,7 @@ from cook_rules.planning.tree import Tree, asset_path
 
 _BYTES_A_MILLISECOND = 100_000
 _MAX_IN_MEMORY = 200 << 20
+_UNSCANNED = Scan("", ())
 
 
 class FileRef(NamedTuple):
@@ -87,8 +88,10 @@ class Catalog:
             if job:
                 jobs.append(job)
                 waiting[path] = file
-            else:
+            elif file.scan.reads or file.scan.warnings:
                 self._accept(file)
+            else:
+                self.files[path] = file
         for job, result in self._scanner(jobs, self.open):
             path = job.file.path
             if isinstance(result, Problem):
@@ -141,7 +144,7 @@ class Catalog:
             cost, memory = 0.05 + size / _BYTES_A_MILLISECOND, min(3 * size, _MAX_IN_MEMORY)
             scan = Scan("", (ScannedPart("file", "", state.sha256, (), cost, memory),))
             return File(path, state.sha256, importer, sidecar, chosen, scan), None
-        file = File(path, state.sha256, importer, sidecar, chosen, state.scan or Scan("", ()))
+        file = File(path, state.sha256, importer, sidecar, chosen, state.scan or _UNSCANNED)
         recipe = importer.module
         if importer.game_type:
             recipe += game_type_version(importer)

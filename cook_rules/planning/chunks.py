@@ -7,7 +7,7 @@ BASE = ""
 
 def assign_chunks(order: list[Asset]) -> dict[Asset, str]:
     """`order` has each asset after its links. Assets of the base are left out of the result."""
-    if not any(asset.chosen.values.get("chunk") for asset in order):
+    if not any(chosen.values.get("chunk") for chosen in {asset.chosen for asset in order}):
         return {}
     needed_by: dict[Asset, set[str]] = {}
     chunks = {}

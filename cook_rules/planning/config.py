@@ -39,6 +39,9 @@ class Rule(NamedTuple):
     matches: Matcher
     settings: dict[str, Any]
 
+    def covers(self, file: str, path: str) -> bool:
+        return bool(self.matches(file) or (path is not file and self.matches(path)))
+
 
 class Budget(NamedTuple):
     file: str

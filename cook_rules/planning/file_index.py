@@ -61,7 +61,9 @@ class FileIndex:
         self._hashed.difference_update(paths)
         for path in paths:
             restamp(self._tree.stamps, path, self._tree.disk_path(path))
-            self.states[path].stamp = None
+            self.problems.pop(path, None)
+            if path in self.states:
+                self.states[path].stamp = None
 
     def _hash(self, path: str) -> None:
         self._poll()

@@ -1,5 +1,6 @@
 """Settings that follow from how an asset is used: a normal map is linear, and its mesh needs tangents."""
 
+import math
 import re
 from typing import Any
 
@@ -37,6 +38,20 @@ def imply_settings(graph: AssetGraph) -> None:
     for asset in dependency_order(normal_mapped)[0]:
         if asset.kind == "mesh":
             asset.implied = (("tangents", True),)
+    grids: dict[str, int] = {}
+    for asset in graph.by_path.values():
+        if asset.kind == "mesh" and asset.chosen.values.get("quantize"):
+            if asset.file.path not in grids:
+                grids[asset.file.path] = grid_exponent(max(part.extent for part in asset.file.scan.parts))
+            asset.implied += (("grid", grids[asset.file.path]),)
+
+
+def grid_exponent(extent: float) -> int:
+    """A model's meshes share a grid, so no crack opens between them: its step is 2 to this power.
+
+    The largest gets 14 bits. As a power of two, the step outlasts most edits to the other meshes.
+    """
+    return math.frexp(extent / (2**14 - 1))[1]
 
 
 def _settle_texture(graph: AssetGraph, texture: Asset, uses: list[tuple[Asset, int]]) -> None:
@@ -49,7 +64,9 @@ def _settle_texture(graph: AssetGraph, texture: Asset, uses: list[tuple[Asset, i
         asset = texture
         if rank:
             path = f"{texture.path}#{usage}"
-            asset = Asset(uuid5(texture.uuid, usage), path, texture.file, texture.part, texture.chosen)
+            asset = Asset(
+                uuid5(texture.uuid, usage), path, "texture", texture.file, texture.part, texture.chosen
+            )
             graph.add(asset)
             for user, number in groups[usage]:
                 user.links = [*user.links[:number], asset, *user.links[number + 1 :]]

@@ -5,8 +5,10 @@ That is sound only while the graph keeps its shape. For any other change, it say
 
 from msgspec.structs import replace
 
+from cook_rules.core.errors import CookError
 from cook_rules.core.scan import Scan
 from cook_rules.planning.assets import Asset
+from cook_rules.planning.implied import grid_exponent
 from cook_rules.planning.plan import Plan, assign_key
 from cook_rules.planning.survey import Survey
 
@@ -16,6 +18,7 @@ class Reviser:
         self.plan = plan
         tree = plan.catalog.tree
         self._paths = {tree.disk_path(path): path for path in plan.catalog.files}
+        self._scans = {path: file.scan for path, file in plan.catalog.files.items()}
         self._readers: dict[str, list[str]] = {}
         for file in plan.catalog.files.values():
             for read in file.scan.reads:
@@ -29,17 +32,21 @@ class Reviser:
             for link in asset.links:
                 self._users.setdefault(link, []).append(asset)
 
-    def revise(self, survey: Survey, saved: list[str]) -> list[Asset] | None:
+    def revise(self, survey: Survey, saved: set[str]) -> list[Asset] | None:
         """The wanted assets whose keys may have changed, in order. None if the plan is now of no use."""
         if not all(disk_path in self._paths for disk_path in saved):  # a sidecar or cook.toml
             return None
         catalog = self.plan.catalog
         edited = [self._paths[disk_path] for disk_path in saved]
         paths = sorted({*edited, *(reader for path in edited for reader in self._readers.get(path, ()))})
-        before = {path: catalog.files[path] for path in paths}
         catalog.index.look_again(edited, survey)
+        catalog.broken.difference_update(paths)
         catalog.load(paths)
-        if any(p in catalog.broken or _shape(catalog.files[p].scan) != _shape(before[p].scan) for p in paths):
+        for path in sorted(catalog.broken.intersection(paths)):
+            # Most likely a save that is not finished. The plan stays, for when it is.
+            problem = catalog.problems[path][-1]
+            raise CookError(problem.message, file=problem.file, line=problem.line)
+        if any(_shape(catalog.files[path].scan) != _shape(self._scans[path]) for path in paths):
             return None
         touched = set()
         for path in paths:
@@ -61,5 +68,7 @@ class Reviser:
 
 
 def _shape(scan: Scan) -> Scan:
-    parts = tuple(replace(part, digest="", cost=0, memory=0) for part in scan.parts)
+    parts = tuple(
+        replace(part, digest="", cost=0, memory=0, extent=grid_exponent(part.extent)) for part in scan.parts
+    )
     return replace(scan, parts=parts, reads=tuple(replace(read, sha256="") for read in scan.reads))

@@ -40,7 +40,7 @@ class Chosen:
 
     def __init__(self, values: dict[str, Any]) -> None:
         self.values = values
-        self.recipes: dict[tuple[str, str, Pairs], Recipe | Misconfigured] = {}
+        self.recipes: dict[tuple[str, str, str, Pairs], Recipe | Misconfigured] = {}
 
 
 class SettingsResolver:
@@ -53,9 +53,7 @@ class SettingsResolver:
         """A rule that matches a model's file holds for all of its parts."""
         folder = self._tree.folder_of[file]
         rules = self._tree.configs[folder].rules
-        matched = [
-            n for n, (match, _) in enumerate(rules) if match(file) or (path is not file and match(path))
-        ]
+        matched = [n for n, rule in enumerate(rules) if rule.covers(file, path)] if rules else ()
         overrides = self.overrides.get(file, ())
         combination = (folder, sidecar, overrides, *matched)
         if (known := self._chosen.get(combination)) is None:
@@ -70,7 +68,7 @@ class SettingsResolver:
         return self._scoped("scan", chosen.values) | {"config": self._request.options.config}
 
     def recipe(self, chosen: Chosen, importer: Importer, kind: str, implied: Pairs) -> Recipe | Misconfigured:
-        combination = (kind, importer.name + importer.module, implied)
+        combination = (kind, importer.name, importer.module, implied)
         if (known := chosen.recipes.get(combination)) is None:
             try:
                 known = self._make_recipe(importer, kind, dict(implied) | chosen.values)
@@ -94,6 +92,8 @@ class SettingsResolver:
             for name, command in (("astcenc", options.astcenc), ("bc7enc", options.bc7enc)):
                 if command and name == family + "enc":
                     settings[name] = command
+        elif kind == "mesh":
+            settings["grid"] = given.get("grid")
         elif importer is SPIRV:
             settings = {"precompiled": True}
         elif kind == "shader":

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Mapping
 from typing import Any
-from uuid import UUID
 
 import msgspec
 
 from cook_rules.core.errors import CookError, Misconfigured, nearest
-from cook_rules.core.paths import NIL_UUID
+from cook_rules.core.paths import NIL_UUID, UUID_PATTERN
 from cook_rules.core.schema import convert
 from cook_rules.core.settings import Setting, parse_settings
 from cook_rules.core.text import decode_json
@@ -38,11 +37,8 @@ class Sidecar(msgspec.Struct, array_like=True, gc=False):
 
 def parse_sidecar(data: bytes) -> Sidecar:
     parsed = convert(decode_json(data), _File, _CURE)
-    try:
-        uuid = str(UUID(parsed.uuid.strip()))
-    except ValueError:
-        uuid = NIL_UUID
-    if uuid == NIL_UUID:
+    uuid = parsed.uuid.strip().strip("{}").lower()
+    if uuid == NIL_UUID or not UUID_PATTERN.fullmatch(uuid):
         raise CookError(f"{parsed.uuid!r} is not a usable UUID; {_CURE}")
     given = parsed.settings or []
     pairs = given.items() if isinstance(given, dict) else [(pair.key, pair.value) for pair in given]

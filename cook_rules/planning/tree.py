@@ -45,7 +45,7 @@ class Tree:
             self._add_folder(folder, survey.listings[folder])
 
     def disk_path(self, path: str) -> str:
-        return self._disk_paths.get(path) or os.path.join(self.folder_of[path], path)
+        return self._disk_paths.get(path) or f"{self.folder_of[path]}{os.sep}{path}"
 
     def resolve(self, lookup: Lookup) -> Resolved | None:
         """The file that a reference names, alike on every system. None if there is none."""
@@ -103,6 +103,7 @@ class Tree:
         inputs = [given for given in self._request.inputs if given.folder == folder]
         generated = {path: disk for given in inputs for path, disk in given.generated}
         named = {given.file for given in inputs}
+        absent = [name for name in named if name and name not in listing]
         config_names = [
             name for name in listing if len(name) == len(CONFIG_NAME) and name.lower() == CONFIG_NAME
         ]
@@ -111,6 +112,8 @@ class Tree:
         excluded, included = compile_globs(exclude), compile_globs(config.include)
         stamps, folder_of, all_folded = self.stamps, self.folder_of, self.folded
         plain_names = not generated and not _UNUSUAL("".join(listing))
+        if plain_names and not exclude and not stamps:
+            listing = self._add_ordinary_files(folder, listing)
         for name, stamp in listing.items():
             path = name if plain_names else self._asset_path(folder, name)
             folded = path.casefold()
@@ -128,9 +131,21 @@ class Tree:
                 stamps[path], folder_of[path], all_folded[folded] = stamp, folder, path
                 if not plain_names and (path != name or name in generated):
                     self._disk_paths[path] = generated.get(name) or os.path.join(folder, name)
-        for name in named - {""} - listing.keys():
+        for name in absent:
             message = "it does not exist; add it or correct the SConstruct"
             self.problems.append(Problem(os.path.join(folder, name), message, MISCONFIGURED))
+
+    def _add_ordinary_files(self, folder: str, listing: dict[str, Stamp]) -> dict[str, Stamp]:
+        """Adds in bulk what needs no decision, which is nearly everything. Returns the rest."""
+        folded = dict(zip(map(str.lower, listing), listing, strict=True))
+        if len(folded) < len(listing):
+            return listing
+        special = [n for n in folded if "/" not in n or n[0] == "." or "/." in n or n.endswith(_LEFT_OUT)]
+        self.stamps.update(listing)
+        rest = {name: self.stamps.pop(name) for name in map(folded.pop, special)}
+        self.folded.update(folded)
+        self.folder_of.update(dict.fromkeys(self.stamps, folder))
+        return rest
 
     def _load_config(self, folder: str, names: list[str], generated: dict[str, str]) -> Config:
         if not names:

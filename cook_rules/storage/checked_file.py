@@ -24,7 +24,10 @@ def load_checked(path: Path, schema: type[T]) -> T | None:
 def save_checked(path: Path, value: object) -> None:
     data = msgspec.msgpack.encode(value)
     temporary = temporary_beside(path)
-    with open(temporary, "wb") as file:
-        file.write(crc32(data).to_bytes(4, "little"))
-        file.write(data)
-    temporary.replace(path)
+    try:
+        with open(temporary, "wb") as file:
+            file.write(crc32(data).to_bytes(4, "little"))
+            file.write(data)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""A segment is one immutable file of cooked blobs: their bytes, a msgpack list of them, and its u32 size.
+"""A segment is one immutable file of blobs of one codec: their bytes, a msgpack list of them, its u32 size.
 
 It is named by the hash of that list, which holds each blob's checksum. So nothing in it is trusted and
 nothing needs an fsync. A batch of tiny jobs makes one segment, not hundreds of files.

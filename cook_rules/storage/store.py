@@ -133,8 +133,7 @@ class Store:
     def _register(self, segment: Segment) -> None:
         name = segment.name
         self._segments[name] = segment
-        for blob in segment.blobs:
-            self.blobs(blob.codec)[blob.key] = (name, blob)
+        self.blobs(segment.blobs[0].codec).update({blob.key: (name, blob) for blob in segment.blobs})
 
 
 class BlobReader:
@@ -142,31 +141,40 @@ class BlobReader:
 
     def __init__(self, store: Store) -> None:
         self._folder = store.folder
-        self._files: dict[str, BinaryIO] = {}
+        self._open: dict[str, bytes | BinaryIO] = {}  # a small segment is held whole
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for file in self._files.values():
-            file.close()
+        for segment in self._open.values():
+            _close(segment)
 
     def read(self, name: str, blob: Blob) -> Iterable[bytes]:
         """Unchecked. A lost segment reads as empty, which no checksum will match."""
-        if (file := self._files.get(name)) is None:
-            if len(self._files) >= _OPEN_SEGMENTS:
-                self._files.pop(next(iter(self._files))).close()
-            try:
-                file = self._files[name] = open(self._folder / name, "rb", buffering=0)  # noqa: SIM115
-            except OSError:
-                return ()
-        if blob.size > CHUNK_SIZE:
-            return read_range(file, blob.offset, blob.size)
-        file.seek(blob.offset)
-        return (file.read(blob.size),)
+        if (segment := self._open.get(name)) is None:
+            segment = self._load(name)
+        if isinstance(segment, bytes):
+            return (segment[blob.offset : blob.offset + blob.size],)
+        return read_range(segment, blob.offset, blob.size)
+
+    def _load(self, name: str) -> bytes | BinaryIO:
+        if len(self._open) >= _OPEN_SEGMENTS:
+            _close(self._open.pop(next(iter(self._open))))
+        path = self._folder / name
+        try:
+            self._open[name] = path.read_bytes() if path.stat().st_size <= CHUNK_SIZE else path.open("rb")
+        except OSError:
+            self._open[name] = b""
+        return self._open[name]
 
     def is_sound(self, name: str, blob: Blob) -> bool:
         crc = size = 0
         for chunk in self.read(name, blob):
             crc, size = crc32(chunk, crc), size + len(chunk)
         return (crc, size) == (blob.crc32, blob.size)
+
+
+def _close(segment: bytes | BinaryIO) -> None:
+    if not isinstance(segment, bytes):
+        segment.close()

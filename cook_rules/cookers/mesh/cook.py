@@ -1,12 +1,14 @@
 """A mesh made GPU-ready: complete its attributes, weld, order for the caches, pack."""
 
+import math
+
 import meshopt
 import numpy as np
 
 from cook_rules.cookers.mesh.lods import simplify
 from cook_rules.cookers.mesh.packing import Grid, pack_attribute
 from cook_rules.cookers.mesh.tangents import corner_tangents
-from cook_rules.cookers.mesh.vertices import Geometry, cross, dot, normalized
+from cook_rules.cookers.mesh.vertices import Geometry, cross, dot, join, normalized
 from cook_rules.core.drafts import MeshDraft, PrimitiveDraft
 from cook_rules.core.settings import Settings
 from pakformat.payloads.mesh import SEMANTICS, Lod, Mesh, Primitive, encode_mesh
@@ -16,10 +18,25 @@ _MAX_16_BIT_VERTICES = 65535  # the index 65535 restarts a strip
 
 
 def cook_mesh(draft: MeshDraft, settings: Settings) -> bytes:
-    geometries = [_complete(primitive, settings) for primitive in draft.primitives]
-    grid = _position_grid(geometries) if settings["quantize"] and geometries else None
-    primitives = [_pack(p, g, grid, settings) for p, g in zip(draft.primitives, geometries, strict=True)]
+    pieces = [(primitive, _complete(primitive, settings)) for primitive in draft.primitives]
+    if settings["codec"] == "meshopt" and not draft.primitives_are_named:
+        pieces = _merged(pieces)
+    grid = (
+        _position_grid([g for _, g in pieces], settings["grid"]) if settings["quantize"] and pieces else None
+    )
+    primitives = [_pack(primitive, geometry, grid, settings) for primitive, geometry in pieces]
     return encode_mesh(Mesh(primitives, draft.targets, draft.extras, settings["codec"]))
+
+
+def _merged(pieces: list[tuple[PrimitiveDraft, Geometry]]) -> list[tuple[PrimitiveDraft, Geometry]]:
+    """Joins primitives that are drawn alike. The codec does badly on many short streams."""
+    groups: dict[object, tuple[PrimitiveDraft, list[Geometry]]] = {}
+    for number, (draft, geometry) in enumerate(pieces):
+        likeness = (draft.topology, draft.material_slot, draft.extras, *sorted(geometry.streams))
+        groups.setdefault(number if draft.topology == "line_strip" else likeness, (draft, []))[1].append(
+            geometry
+        )
+    return [(draft, join(geometries)) for draft, geometries in groups.values()]
 
 
 def _complete(draft: PrimitiveDraft, settings: Settings) -> Geometry:
@@ -70,12 +87,14 @@ def _unit(vectors: Array) -> Array:
     )
 
 
-def _position_grid(geometries: list[Geometry]) -> Grid:
-    """One grid for the whole mesh, so that no crack opens between its primitives."""
+def _position_grid(geometries: list[Geometry], exponent: int) -> Grid:
+    """The model's grid, or a finer one for a mesh so small that it would get under 10 bits."""
     used = np.concatenate([geometry.positions[geometry.indices] for geometry in geometries]).astype(
         np.float64
     )
-    return used.min(0), float(np.ptp(used, axis=0).max()) or 1.0
+    extent = float(np.ptp(used, axis=0).max())
+    step = 2.0 ** (min(exponent, math.frexp(extent)[1] - 10) if extent else exponent)
+    return np.floor(used.min(0) / step) * step, step
 
 
 def _pack(draft: PrimitiveDraft, geometry: Geometry, grid: Grid | None, settings: Settings) -> Primitive:
@@ -85,7 +104,8 @@ def _pack(draft: PrimitiveDraft, geometry: Geometry, grid: Grid | None, settings
     # Welding comes after quantising, which makes more vertices equal.
     packed = Geometry({name: a.data for name, a in zip(names, attributes, strict=True)}, geometry.indices)
     packed.weld()
-    _renumber(packed, triangles=draft.topology == "triangles")
+    # The codec asks for size, and strip-like order halves the indices, for more misses in the vertex cache.
+    _renumber(packed, triangles=draft.topology == "triangles", for_size=settings["codec"] == "meshopt")
     for name, attribute in zip(names, attributes, strict=True):
         attribute.data = packed.streams[name]
     positions = attributes[0].values()
@@ -100,17 +120,17 @@ def _pack(draft: PrimitiveDraft, geometry: Geometry, grid: Grid | None, settings
     return Primitive(draft.topology, draft.material_slot, attributes, lods, bounds, draft.extras)
 
 
-def _reorder(indices: Array, triangles: bool) -> tuple[Array, Array]:
+def _reorder(indices: Array, triangles: bool, for_size: bool = False) -> tuple[Array, Array]:
     """New indices that number the vertices by first use, and the old number of each."""
-    renumbered, places, count = meshopt.reorder_mesh(indices, triangles, False)
+    renumbered, places, count = meshopt.reorder_mesh(indices, triangles, for_size)
     old = np.empty(count, np.intp)
     used = np.flatnonzero(places < count)
     old[places[used]] = used
     return renumbered, old
 
 
-def _renumber(geometry: Geometry, triangles: bool) -> None:
-    indices, old = _reorder(geometry.indices, triangles)
+def _renumber(geometry: Geometry, triangles: bool, for_size: bool = False) -> None:
+    indices, old = _reorder(geometry.indices, triangles, for_size)
     geometry.select(old, indices)
 
 

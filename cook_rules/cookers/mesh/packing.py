@@ -5,13 +5,12 @@ import numpy as np
 from pakformat.payloads.mesh import VERTEX_FORMATS, Attribute
 from pakformat.payloads.sections import Array
 
-Grid = tuple[Array, float]  # the corner and the side of the cube in which positions are quantised
+Grid = tuple[Array, float]  # the corner and the step of the grid to which positions are rounded
 
 _FORMATS = {
     (np.dtype(dtype), width, normalised): code for code, (dtype, width, normalised) in VERTEX_FORMATS.items()
 }
 # Fewer bits than the 16 that are stored, as the codec gains by each one.
-_POSITION_STEPS = 2**14 - 1
 _UV_STEPS = 2**12 - 1
 
 
@@ -23,7 +22,7 @@ def pack_attribute(semantic: str, target: int, values: Array, grid: Grid | None)
             semantic, _FORMATS[np.dtype("<f4"), values.shape[1], False], values.astype("<f4"), target
         )
     if semantic == "position":
-        return _ranged(semantic, values, grid[0], np.full(3, grid[1] / _POSITION_STEPS))
+        return _ranged(semantic, values, grid[0], np.full(3, grid[1]))
     if semantic.startswith("uv"):
         low, extent = values.min(0), np.ptp(values.astype(np.float64), axis=0)
         # Tiled UVs get more steps, as far as 16 bits go.

@@ -32,6 +32,14 @@ class Geometry:
         self.streams[semantic, -1] = values.take(first, 0)
 
 
+def join(geometries: list[Geometry]) -> Geometry:
+    starts = np.cumsum([0, *(len(geometry.positions) for geometry in geometries)], dtype=np.uint32)
+    streams = {name: np.concatenate([g.streams[name] for g in geometries]) for name in geometries[0].streams}
+    return Geometry(
+        streams, np.concatenate([g.indices + start for g, start in zip(geometries, starts, strict=False)])
+    )
+
+
 def distinct_rows(*arrays: Array) -> tuple[Array, Array]:
     """The first of each distinct row of the arrays side by side, and which of those each row is."""
     # Adding zero turns -0.0 into 0.0, so that equal numbers are equal bytes.

@@ -16,6 +16,8 @@ class Bands:
 
     def each(self, rows: int, texels_a_row: int, work: Callable[[int, int], T]) -> list[T]:
         step = max(_TEXELS // texels_a_row, 1)
+        if 0 < rows <= step:
+            return [work(0, rows)]
         starts = range(0, rows, step)
         ends = [*starts[1:], rows]
         if self.threads == 1 or len(starts) <= 2:

@@ -21,6 +21,7 @@ _RUNGS = {"fast": (), "default": (64, 48, 36, 28, 22, 16, 10), "best": (0,)}
 _TARGET_PSNR = 50.3
 _TARGET_ERROR = 48 * 255**2 / 10 ** (_TARGET_PSNR / 10)
 _MODE_6 = 0x40
+_FEW_BLOCKS = 64  # these go straight to the last rung, as each call costs more than they do
 # Which mode groups to try (0 and 2; 1, 3 and 7; 4 and 5; 6), refinements by mode, and partitions to try.
 _SEARCHES = {
     "mode 6": ([False, False, False, True], [0, 0, 0, 0, 0, 0, 1, 0], 0, 0, 4),
@@ -39,15 +40,17 @@ class _Candidates:
         self.rows = np.empty((len(blocks), 16), np.uint8)
         self.errors = np.full(len(blocks), np.inf, np.float32)
 
-    def improve(self, which: Array, search: str, opaque: bool) -> None:
+    def improve(self, wanted: Array, search: str, opaque: bool) -> None:
+        (which,) = wanted.nonzero()
+
         def work(start: int, end: int) -> None:
             chosen = which[start:end]
             blocks = self._blocks.take(chosen, 0)
             rows = _encode(blocks, search)
-            if opaque:
+            if opaque and search in ("mode 6", "basic"):
                 make_opaque(rows)
             errors = _errors(blocks, rows)
-            better = np.flatnonzero(errors < self.errors.take(chosen))
+            better = (errors < self.errors.take(chosen)).nonzero()[0]
             self.rows.view("V16")[chosen[better]] = rows.view("V16")[better]
             self.errors[chosen[better]] = errors[better]
 
@@ -57,20 +60,22 @@ class _Candidates:
 
 def encode_bc7(blocks: Array, uses: Array, quality: str, opaque: bool, bands: Bands) -> Array:
     best = _Candidates(blocks, bands)
-    solid = np.full(len(blocks), True) if opaque else blocks.view("<u4").reshape(-1, 16).min(1) >= 0xFF000000
-    best.improve(np.flatnonzero(solid), "mode 6", True)
-    best.improve(np.flatnonzero(~solid), "alpha_ultrafast", False)
+    solid, hidden = np.full(len(blocks), True), np.full(len(blocks), False)
+    if not opaque:
+        texels = blocks.view("<u4").reshape(-1, 16)
+        solid, hidden = texels.min(1) >= 0xFF000000, texels.max(1) < 0x01000000
+        best.improve(hidden, "modes 4 and 5", False)  # the others would let alpha stray from 0
+        best.improve(~solid & ~hidden, "alpha_ultrafast", False)
+    best.improve(solid, "mode 6", True)
     # Opaque mode 6 has only odd endpoints: it cannot even hold black. These modes mend flat areas.
     retry = solid & (best.errors > 0)
-    best.improve(
-        np.flatnonzero(retry & _is_flat(blocks) if quality == "fast" else retry), "modes 4 and 5", True
-    )
-    searched = np.zeros(len(blocks), bool)
-    for rung in _RUNGS[quality]:
-        poor = ~searched & (best.errors > rung)
-        best.improve(np.flatnonzero(poor & solid), _FURTHER[quality][0], True)
-        best.improve(np.flatnonzero(poor & ~solid), _FURTHER[quality][1], False)
-        searched |= poor
+    best.improve(retry & _is_flat(blocks) if quality == "fast" else retry, "modes 4 and 5", True)
+    unsearched = ~hidden
+    for rung in _RUNGS[quality] if len(blocks) > _FEW_BLOCKS else _RUNGS[quality][-1:]:
+        poor = unsearched & (best.errors > rung)
+        best.improve(poor & solid, _FURTHER[quality][0], True)
+        best.improve(poor & ~solid, _FURTHER[quality][1], False)
+        unsearched &= ~poor
         if best.errors.astype(np.int64) @ uses <= _TARGET_ERROR * uses.sum():
             break
     return best.rows

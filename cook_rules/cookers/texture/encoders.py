@@ -16,6 +16,8 @@ from pakformat.payloads.sections import Array
 
 ASTC_EFFORT = {"fast": 0, "default": 60, "best": 98}
 _BC6H_PROFILES = {"fast": "veryfast", "default": "fast", "best": "basic"}
+_ETC_STEPS = np.array([(2, 8), (5, 17), (9, 29), (13, 42), (18, 60), (24, 80), (33, 106), (47, 183)])
+_ETC_MODIFIERS = np.hstack([_ETC_STEPS, -_ETC_STEPS])
 _MAX_HALF = 65504
 _MAX_E5B9G9R9 = 65408
 
@@ -66,7 +68,24 @@ def _etc2(blocks: Array, name: str, quality: str) -> bytes:
 
     compress = etcpak.compress_etc2_rgba if name == "etc2" else etcpak.compress_etc2_rgb
     # etcpak writes into the buffer that it is given, so this must be a copy of our own.
-    return compress(blocks.tobytes(), 4, 4 * len(blocks))
+    rows = np.frombuffer(bytearray(compress(blocks.tobytes(), 4, 4 * len(blocks))), ">u8").reshape(
+        len(blocks), -1
+    )
+    colors = blocks.reshape(-1, 16, 4)[..., :3]
+    flat = (colors == colors[:, :1]).all((1, 2))
+    rows[flat, -1] = _flat_etc_blocks(colors[flat, 0])
+    return rows.tobytes()
+
+
+def _flat_etc_blocks(colors: Array) -> Array:
+    """etcpak truncates a flat colour, and misses it by up to 9. This finds the best base and modifier."""
+    wanted, modifiers = colors[:, None].astype(int), _ETC_MODIFIERS.reshape(-1, 1)
+    bases = np.clip(np.rint((wanted - modifiers) * 31 / 255), 0, 31).astype(int)
+    best = ((np.clip((bases << 3 | bases >> 2) + modifiers, 0, 255) - wanted) ** 2).sum(-1).argmin(1)
+    base = bases[np.arange(len(best)), best].astype(np.uint64)
+    table, pick = np.divmod(best.astype(np.uint64), 4)
+    header = base[:, 0] << 27 | base[:, 1] << 19 | base[:, 2] << 11 | table << 5 | table << 2 | 2
+    return header << 32 | (pick >> 1) * 0xFFFF0000 | (pick & 1) * 0xFFFF
 
 
 def _bc(blocks: Array, name: str, quality: str) -> bytes:

@@ -90,7 +90,7 @@ def parse(data: bytes, warn: Callable[[str], None]) -> Document:
             )
         elif keyword in (b"o", b"g"):
             current_object = argument(line) if keyword == b"o" else current_object
-            group = groups.setdefault(argument(line) or current_object, len(groups))
+            group = groups.setdefault(" ".join(argument(line).split()) or current_object, len(groups))
         elif keyword == b"usemtl":
             material = materials.setdefault(argument(line), len(materials))
         elif keyword == b"s":

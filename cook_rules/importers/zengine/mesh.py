@@ -67,7 +67,7 @@ def read(source: Source, settings: Settings) -> Iterator[Part]:
     vertices = require_finite(floats.reshape(-1, 8), "a vertex")
 
     def build_mesh(link: Linker) -> MeshDraft:
-        budget, draft = DecodeBudget(len(source.data)), MeshDraft([])
+        budget, draft = DecodeBudget(len(source.data)), MeshDraft([], primitives_are_named=True)
         slots: dict[UUID, int] = {}
         for number, submesh in enumerate(submeshes):
             draft.primitives.append(_primitive(vertices, indices, submesh["fields"].tolist(), number, budget))

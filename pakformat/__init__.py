@@ -1,7 +1,21 @@
 """Reads ZPKG paks. The names below and `pakformat.payloads` are the public API."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from pakformat.errors import AssetNotFound, DamagedPak, PakError, WrongPak
-from pakformat.mount import Mount
-from pakformat.reader import Entry, Pak
+
+if TYPE_CHECKING:
+    from pakformat.mount import Mount
+    from pakformat.reader import Entry, Pak
 
 __all__ = ["AssetNotFound", "DamagedPak", "Entry", "Mount", "Pak", "PakError", "WrongPak"]
+
+# Loaded on first use: a cook with nothing to do, and every worker, would pay 30 ms for them.
+_MODULES = {"Entry": "reader", "Pak": "reader", "Mount": "mount"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'pakformat' has no attribute {name!r}")
+    return getattr(import_module(f"pakformat.{_MODULES[name]}"), name)

@@ -1,14 +1,18 @@
 """Streams entries' stored bytes with plain reads, since a mapping would count the whole pak as our memory."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from zlib_ng.zlib_ng import crc32
 
 from pakformat.errors import DamagedPak
-from pakformat.manifest import Record
 from pakformat.publish import CHUNK_SIZE
-from pakformat.reader import Entry, Pak
+
+if TYPE_CHECKING:
+    from pakformat.manifest import Record
+    from pakformat.reader import Entry, Pak
 
 
 def read_range(file: BinaryIO, offset: int, size: int) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 """Guesses a job's milliseconds and peak memory, for batching, ordering and the memory budget."""
 
+from cook_rules.cookers.game_type import GameDraft
 from cook_rules.core.drafts import MeshDraft, ShaderDraft, TextureDraft
 
 
@@ -15,4 +16,6 @@ def estimate(draft: object) -> tuple[float, int]:
         return 1 + indices / 2000, 200 * indices + 6 * sum(array.nbytes for array in arrays)
     if isinstance(draft, ShaderDraft):
         return 20, 100 << 20
+    if isinstance(draft, GameDraft):
+        return 20 + len(draft.data) / 1000, 20 * len(draft.data)
     return 0.3, 0

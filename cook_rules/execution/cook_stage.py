@@ -29,10 +29,11 @@ class CookStage:
     ) -> None:
         self._catalog, self._store, self._pool, self._cluster = catalog, store, pool, cluster
         self._template = CookBatch([], str(store.folder), compression, codec_of(compression), 1, keep_going)
-        self._stopped = False
+        self._workers, self._stopped = 1, False
 
     def run(self, stale: list[Asset], poll: Callable[[], None]) -> Iterator[tuple[JobResult, str]]:
         """Yields each job's result and the worker's name. A failure stops new work unless `keep_going`."""
+        self._workers = self._pool.worth_using(sum(asset.part.cost for asset in stale))
         batches = make_batches(stale, self._capacity())
         finished = run_in_order(
             batches.prerequisites,
@@ -48,7 +49,7 @@ class CookStage:
                     yield result, outcome.worker
 
     def _capacity(self) -> int:
-        return self._cluster.capacity() if self._cluster else self._pool.size
+        return self._cluster.capacity() if self._cluster else self._workers
 
     def _abort(self) -> None:
         self._pool.close()
@@ -57,7 +58,7 @@ class CookStage:
 
     def _cook(self, assets: list[Asset], rivals: int) -> list[BatchResult]:
         # Near the end there are fewer batches than cores, and a texture then spreads over the idle ones.
-        threads = self._pool.cores if rivals <= self._pool.size else -(-self._pool.cores // self._pool.size)
+        threads = self._pool.cores if rivals <= self._workers else -(-self._pool.cores // self._workers)
         batch = self._template._replace(jobs=[self._job(asset) for asset in assets], threads=threads)
         started = time.time()
         try:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cook_rules.planning.catalog import Opener
 
 _IDLE_WORKER_MEMORY = 80 << 20
+_START_MILLISECONDS = 300
 _BOOT = """import os, sys
 sys.path[:] = sys.argv[1].split(os.pathsep)
 from cook_rules.execution.worker import main
@@ -100,6 +101,13 @@ class WorkerPool:
         import psutil
 
         return (self._memory or psutil.virtual_memory().total // 2) - self.size * _IDLE_WORKER_MEMORY
+
+    def worth_using(self, milliseconds: float) -> int:
+        """How many workers to give this much work. Starting one for less than its start takes is a loss."""
+        with self._changed:
+            return min(
+                self.size, max(len(self._idle) + len(self._busy), 1 + int(milliseconds / _START_MILLISECONDS))
+            )
 
     def warm(self, count: int) -> None:
         """Starts workers ahead of need, so that their imports overlap with planning."""

@@ -11,6 +11,7 @@ from cook_rules.planning.catalog import Opener, ScanJob
 _BATCH_BYTES = 4 << 20
 _FILE_OVERHEAD = 16 << 10
 _MEMORY_PER_BYTE = 20
+_BYTES_A_MILLISECOND = 10_000
 
 
 def run_scans(
@@ -18,7 +19,8 @@ def run_scans(
 ) -> Iterator[tuple[ScanJob, Scan | Problem]]:
     if not jobs:
         return
-    batches = _batch(jobs, pool.size)
+    workers = pool.worth_using(sum(job.file.size + _FILE_OVERHEAD for job in jobs) / _BYTES_A_MILLISECOND)
+    batches = _batch(jobs, workers)
 
     def scan(batch: list[ScanJob]) -> list[Scan | Problem]:
         try:
@@ -30,7 +32,7 @@ def run_scans(
 
     unordered: list[set[int]] = [set() for _ in batches]
     for number, results in run_in_order(
-        unordered, lambda n, _: scan(batches[n]), lambda: pool.size, poll, pool.close
+        unordered, lambda n, _: scan(batches[n]), lambda: workers, poll, pool.close
     ):
         yield from zip(batches[number], results, strict=True)
 

@@ -14,7 +14,6 @@ from cook_rules.frontend.arguments import read_arguments
 from cook_rules.frontend.node import CookedFile, Target, declare
 from cook_rules.frontend.session import session
 from cook_rules.frontend.sources import disk_path, file_input, folder_input, is_folder
-from pakformat.chunks import chunk_path, published_chunks
 
 SUFFIXES = {"texture": ".ktx2", "mesh": ".mesh", "material": ".mat", "scene": ".scene", "shader": ".spv"}
 
@@ -51,6 +50,8 @@ def pak(env: Any, target: Any = None, source: Any = None, **arguments: Any) -> l
 def declare_pak(env: Any, node: Any, describe: Callable[[], tuple[Request, list[Any]]]) -> list[Any]:
     nodes = _declare(env, node, describe)
     if SCons.Script.GetOption("clean"):
+        from pakformat.chunks import chunk_path, published_chunks
+
         path = Path(node.get_abspath())
         chunks = [chunk_path(path, chunk) for chunk in published_chunks(path)]
         beside = [*chunks, *map(manifest_path, (path, *chunks)), overlay_path(path)]

@@ -114,7 +114,7 @@ def encode_mesh(mesh: Mesh) -> bytes:
     def attribute_row(a: Attribute) -> tuple[object, ...]:
         octahedral = packed and a.format == _SNORM8
         data = meshopt.encode_filter_oct(a.data / 127, 4, 8) if octahedral else a.data
-        span = stream(meshopt.encode_vertex_buffer_level(data, 3, 1) if packed else data.tobytes())
+        span = stream(meshopt.encode_vertex_buffer_level(data, 2, 1) if packed else data.tobytes())
         stride = a.data.shape[1] * a.data.itemsize
         return SEMANTICS.index(a.semantic), a.target, a.format, stride, octahedral, *span, *a.offset, *a.scale
 

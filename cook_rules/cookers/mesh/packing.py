@@ -1,5 +1,6 @@
 """Vertex arrays to the formats that the GPU reads."""
 
+import meshopt
 import numpy as np
 
 from pakformat.payloads.mesh import VERTEX_FORMATS, Attribute
@@ -29,12 +30,18 @@ def pack_attribute(semantic: str, target: int, values: Array, grid: Grid | None)
         steps = np.minimum(_UV_STEPS * np.maximum(np.ceil(extent), 1), 65535)
         return _ranged(semantic, values, low, np.where(extent > 0, extent, 1) / steps)
     if semantic in ("normal", "tangent"):
-        return _attribute(semantic, _widened(np.rint(values * 127)).astype(np.int8), True)
+        return _attribute(semantic, _octahedral_steps(_widened(values)), True)
     if semantic == "color":
         return _attribute(semantic, np.rint(np.clip(values, 0, 1) * 255).astype(np.uint8), True)
     weights = np.rint(values * 255).astype(np.int16)
     weights[:, 0] += 255 - weights.sum(1)  # the heaviest takes the rounding, so that they still sum to 1
     return _attribute(semantic, weights.astype(np.uint8), True)
+
+
+def _octahedral_steps(vectors: Array) -> Array:
+    """Signed bytes that the codec's filter stores exactly. Rounding twice would add noise to pay for."""
+    stream = meshopt.encode_vertex_buffer_level(meshopt.encode_filter_oct(vectors, 4, 8), 0)
+    return meshopt.decode_vertex_buffer(stream, len(vectors), 4, "OCTAHEDRAL").view(np.int8)
 
 
 def _attribute(semantic: str, data: Array, normalised: bool) -> Attribute:

@@ -56,7 +56,8 @@ def encode_manifest(manifest: Manifest) -> bytes:
 
 def decode_manifest(text: bytes, origin: str) -> Manifest:
     try:
-        version = msgspec.json.decode(text, type=_Versioned).version
+        is_ours = text.startswith(b'{"version":%d,' % layout.VERSION)  # which saves parsing it twice
+        version = layout.VERSION if is_ours else msgspec.json.decode(text, type=_Versioned).version
         if version != layout.VERSION:
             raise WrongPak(f"{origin}: manifest version {version} is not {layout.VERSION}; cook it again")
         return msgspec.json.decode(text, type=Manifest)

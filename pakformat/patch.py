@@ -1,5 +1,6 @@
 """Patches: paks of changed entries and removals, which mount as a layer or rebuild the new pak exactly."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -55,7 +56,8 @@ def write_patch(old: Pak, new: Pak, target: Path) -> PakImage:
     carried = [replace(record) for record in [*difference.added, *(pair[1] for pair in difference.changed)]]
     manifest = replace(after, base=old.fingerprint, records=carried, edits=_edits(before, after))
     image = PakImage(manifest, [UUID(record.uuid).bytes for record in difference.removed])
-    image.write(target, StoredBytes(new))
+    with contextlib.closing(StoredBytes(new)) as supply:
+        image.write(target, supply)
     return image
 
 
@@ -90,11 +92,13 @@ def apply_patch(old_path: Path, patch_path: Path, target: Path) -> PakImage:
         supply = StoredBytes(old, patch)
 
     def check(candidate: Path) -> None:
+        supply.close()
         with Pak(candidate) as pak:
             if faults := find_damage(pak):
                 raise DamagedPak(f"{old_path}: {faults[0]}; download the whole new pak")
 
-    image.write(target, supply, check)
+    with contextlib.closing(supply):
+        image.write(target, supply, check)
     return image
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
 from zlib_ng.zlib_ng import crc32
@@ -40,14 +40,20 @@ class StoredBytes:
     """Supplies a writer with payloads from existing paks, by their hashes."""
 
     def __init__(self, *paks: Pak) -> None:
-        self._places: dict[str, tuple[str, int]] = {}
-        for pak in paks:
-            self.include(pak)
+        self._places = {
+            r.stored_sha256: (pak.path, pak._start + r.offset) for pak in paks for r in pak.manifest.records
+        }
+        self._files: dict[str, BinaryIO] = {}
 
-    def include(self, pak: Pak) -> None:
-        self._places |= {r.stored_sha256: (pak.path, pak._start + r.offset) for r in pak.manifest.records}
-
-    def __call__(self, record: Record) -> Iterator[bytes]:
+    def __call__(self, record: Record) -> Iterable[bytes]:
         path, offset = self._places[record.stored_sha256]
-        with open(path, "rb") as file:
-            yield from read_range(file, offset, record.size)
+        if (file := self._files.get(path)) is None:
+            file = self._files[path] = open(path, "rb", buffering=CHUNK_SIZE // 8)  # noqa: SIM115
+        if record.size > CHUNK_SIZE:
+            return read_range(file, offset, record.size)
+        file.seek(offset)
+        return (file.read(record.size),)
+
+    def close(self) -> None:
+        while self._files:
+            self._files.popitem()[1].close()

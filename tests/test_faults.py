@@ -40,7 +40,7 @@ def cook(source, settings, uuids):
         os.kill(os.getpid(), signal.SIGKILL)
     if source.data == b"raise":
         raise KeyError("oops")
-    if source.data == b"wait":
+    if source.data.startswith(b"wait"):
         Path("started").touch()
         while not Path("go").exists():
             time.sleep(0.02)
@@ -57,9 +57,9 @@ def unruly(project):
     return project.write(small_level())
 
 
-def held_up(project, *arguments):
+def held_up(project, *arguments, size=0):
     """A cook that is in the middle of an asset."""
-    cook = project.write({"slow.odd": "wait"}).start("scons", *arguments)
+    cook = project.write({"slow.odd": "wait".ljust(size)}).start("scons", *arguments)
     wait_until((project.root / "started").exists)
     return cook
 
@@ -117,13 +117,13 @@ def test_a_worker_that_dies_is_named_and_the_others_still_cook(unruly):
 
 def test_a_source_saved_during_its_cook_never_lands_under_the_old_key(unruly):
     old, new = b"old" * 2_000_000, b"new" * 2_000_000
-    cook = held_up(unruly.write({"z.odd": old}), "-j1")
+    cook = held_up(unruly.write({"z.odd": old}), "-j1", size=7_000_000)  # the larger goes first
     unruly.write({"z.odd": new})
     (unruly.root / "go").touch()
     assert cook.wait() == 0
-    assert unruly.read("z.odd") == new
+    assert unruly.read("z.odd")[:3] == b"new"
     assert unruly.write({"z.odd": old}).cook().cooked == ["z.odd"]
-    assert unruly.read("z.odd") == old
+    assert unruly.read("z.odd")[:3] == b"old"
 
 
 def test_a_second_cook_waits_and_says_so(unruly):

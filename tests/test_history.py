@@ -6,6 +6,9 @@ COOK_HISTORY_STEPS and COOK_HISTORY_SEED make a longer or another run.
 import os
 import random
 import time
+from hashlib import sha256
+
+import pytest
 
 from tests.support.project import environment
 from tests.support.samples import image, noise, rule, sidecar
@@ -17,7 +20,8 @@ SHADER = '#version 450\n#include "lib.glsl"\nlayout(location=0) out float c;\nvo
 class History:
     """A project, and a model of it that knows which results the store must already have."""
 
-    def __init__(self, project, generator):
+    def __init__(self, project, generator, filler):
+        self.filler = {f"filler{n}.txt": "filler" for n in range(filler)}
         self.project, self.random = project, generator
         self.textures = {"t0.bmp": (1, 0, True), "t1.bmp": (2, 1, True)}  # UUID, picture, mips
         self.files, self.used, self.constant, self.max_size = {"f0.dat": 0}, 1, 0, 16
@@ -25,7 +29,7 @@ class History:
         self.stored, self.may_be_lost, self.saved = set(), set(), {}
 
     def sources(self):
-        files = {name: f"{version:04}" for name, version in self.files.items()}
+        files = {name: f"{version:04}" for name, version in self.files.items()} | self.filler
         for name, (uuid, picture, mips) in self.textures.items():
             files |= {name: image(noise(picture), "BMP"), f"{name}.meta": sidecar(uuid, mips=mips)}
         return files | {
@@ -38,7 +42,7 @@ class History:
 
     def results(self):
         """For each asset, all that its bytes may depend on."""
-        results = {name: ("file", version) for name, version in self.files.items()}
+        results = {name: ("file", version) for name, version in (self.files | self.filler).items()}
         for name, (uuid, picture, mips) in self.textures.items():
             results[name] = (
                 "texture",
@@ -73,7 +77,7 @@ class History:
         """Values come from small ranges, so that edits are often reverts."""
         pick, name = self.random.choice, self.random.choice(sorted(self.textures))
         uuid, picture, mips = self.textures[name]
-        match self.random.randrange(11):
+        match self.random.choice((0, 0, 0, 7, 7, *range(11))):
             case 0:
                 self.textures[name] = (uuid, pick(range(3)), mips)
             case 1:
@@ -142,13 +146,15 @@ class History:
         self.stored |= set(results.values())
         self.may_be_lost -= {results[name] for name in cooked}
         clean = self.project.clean_pak(*arguments, env=self.environment())
-        assert self.project.pak.read_bytes() == clean
+        assert sha256(self.project.pak.read_bytes()).digest() == sha256(clean).digest()
         assert clean.endswith((self.project.out / "game.pak.manifest.json").read_bytes() + b"\0")
 
 
 @posix_only()
-def test_any_history_gives_the_bytes_of_a_clean_cook(project):
+@pytest.mark.parametrize("filler", [0, 2001], ids=["small", "large"])
+def test_any_history_gives_the_bytes_of_a_clean_cook(project, filler):
+    """A large project takes the ledger's short cut where it can."""
     require("glslc")
-    history = History(project, random.Random(int(os.environ.get("COOK_HISTORY_SEED", 1))))
+    history = History(project, random.Random(int(os.environ.get("COOK_HISTORY_SEED", 1))), filler)
     for _ in range(int(os.environ.get("COOK_HISTORY_STEPS", 12))):
         history.step()

@@ -20,12 +20,11 @@ from cook_rules.frontend.arguments import with_host_cache
 from cook_rules.frontend.session import BuildFailed, poll_interrupt, session
 from cook_rules.pipeline.receipt import Outcome, check_receipt, private_file
 from cook_rules.pipeline.reporter import DEFAULT_LINE, Reporter
-from cook_rules.planning.survey import Survey, take_survey
+from cook_rules.planning.survey import LARGE_PROJECT, Survey, take_survey
 
 if TYPE_CHECKING:
     from cook_rules.pipeline.cook import Cook
 
-_LARGE_PROJECT = 2000
 _FILES_A_WORKER = 50
 _BYTES_A_WORKER = 1 << 20
 
@@ -95,7 +94,7 @@ def _workers_to_start(request: Request, survey: Survey) -> int:
     """Those that will surely be needed start first, so that their imports overlap with ours."""
     files = sum(map(len, survey.listings.values()))
     if private_file(request, "state").exists():
-        return int(files > _LARGE_PROJECT)
+        return int(files > LARGE_PROJECT)
     size = sum(stamp[0] for listing in survey.listings.values() for stamp in listing.values())
     return min(files, 1 + files // _FILES_A_WORKER + size // _BYTES_A_WORKER)
 

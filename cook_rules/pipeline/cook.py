@@ -3,44 +3,38 @@
 import contextlib
 import errno
 import gc
-import hashlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
 
-from cook_rules.core.errors import WARNING, CookError, Problem, SourceChanged, problem_from
+from cook_rules.core.errors import CookError, Problem, SourceChanged, problem_from
 from cook_rules.core.outputs import STORE_FOLDER
 from cook_rules.core.request import Request
-from cook_rules.execution.cook_stage import CookStage
-from cook_rules.execution.jobs import MAX_COMPRESSED_FILE
 from cook_rules.execution.pool import WorkerPool
 from cook_rules.execution.scan_stage import run_scans
-from cook_rules.importers.registry import PLAIN
 from cook_rules.pipeline.budgets import check_budgets
 from cook_rules.pipeline.explain import History, explain, remember
-from cook_rules.pipeline.packing import BareFile, PakSet
+from cook_rules.pipeline.filling import StoreFiller
+from cook_rules.pipeline.ledger import find_neighbourhood, save_ledger
+from cook_rules.pipeline.packing import BareFile, PakSet, Stamps, amend_paks, lay_out_paks
 from cook_rules.pipeline.receipt import Outcome, private_file, save_receipt
 from cook_rules.pipeline.reporter import Reporter, count
 from cook_rules.pipeline.state import State, load_state, save_state
 from cook_rules.pipeline.trace import Trace
 from cook_rules.planning.assets import Asset
 from cook_rules.planning.catalog import Catalog
-from cook_rules.planning.file_index import FileIndex
+from cook_rules.planning.file_index import FileIndex, FileState
 from cook_rules.planning.plan import Plan
 from cook_rules.planning.survey import Survey, take_survey
 from cook_rules.planning.tree import Tree
-from cook_rules.storage.store import Store, Stored, codec_of
+from cook_rules.storage.store import Store, Stored
 from cook_rules.storage.workspace import workspace_at
 from pakformat import PakError
 from pakformat.writer import DamagedPayload
-
-if TYPE_CHECKING:
-    from cook_rules.execution.cluster import Cluster
-    from cook_rules.storage.shared_cache import SharedCache
 
 T = TypeVar("T")
 
@@ -69,11 +63,9 @@ class Cook:
         self.request, self._options = request, request.options
         self._pool, self._reporter, self._poll, self._keep_going = pool, reporter, poll, keep_going
         self._workspace = workspace_at(Path(request.target).parent / STORE_FOLDER)
-        self._codec = codec_of(self._options.compression)
+        self._filler = StoreFiller(self._options, lambda: self.state, pool, reporter, poll, keep_going)
         self._trace = Trace("", 0)
         self._problems: list[Problem] = []
-        self._cooked: set[str] = set()
-        self._fetched: set[str] = set()
 
     @cached_property
     def state(self) -> State:
@@ -85,16 +77,24 @@ class Cook:
 
     @property
     def blobs(self) -> dict[str, Stored]:
-        return self.store.blobs(self._codec)
+        return self.store.blobs(self._filler.codec)
 
-    def run(self, survey: Survey) -> Outcome:
-        self._trace = Trace(self._options.trace, survey.started / 1e9)
-        self._trace.add("stages", "survey", "stage", survey.started / 1e9, time.time() - survey.started / 1e9)
-        outcome, survey = self.attempt(survey, self._cook_and_publish)
-        # After a warning without a file, such as a cache that was down, the next run should try again.
-        if all(problem.file for problem in self._problems):
+    def run(self, survey: Survey, plan_everything: bool = False) -> Outcome:
+        started = survey.started / 1e9
+        self._trace = Trace(self._options.trace, started)
+        self._trace.add("stages", "survey", "stage", started, time.time() - started)
+
+        def work(latest: Survey) -> tuple[Outcome, Survey]:
+            try:
+                amended = None if plan_everything or latest is not survey else self._amend(latest)
+                return amended or self._cook_everything(latest), latest
+            finally:
+                self._trace.save()
+
+        outcome, latest = self.attempt(survey, work)
+        if self._is_complete():
             with contextlib.suppress(OSError):
-                save_receipt(self.request, survey, outcome)
+                save_receipt(self.request, latest, outcome)
         return outcome
 
     def preview(self, survey: Survey, list_assets: bool) -> bool:
@@ -112,7 +112,7 @@ class Cook:
 
     def attempt(self, survey: Survey, work: Callable[[Survey], T]) -> T:
         """Runs `work` under the lock, and again if a source or a blob turns out not to be what it was."""
-        self._cooked, self._fetched, waited = set(), set(), []
+        self._filler.cooked, self._filler.fetched, waited = set(), set(), []
 
         def on_wait() -> None:
             waited.append(True)
@@ -152,12 +152,7 @@ class Cook:
                 gc.enable()
 
     def plan(self, survey: Survey) -> Plan:
-        with self._trace.stage("discover and scan"):
-            tree = Tree(self.request, survey)
-            index = FileIndex(tree, survey, self.state.files, self._pool.cores, self._poll)
-            catalog = Catalog(self.request, tree, index, partial(run_scans, self._pool, self._poll))
-        with self._trace.stage("plan"):
-            return Plan(self.request, catalog)
+        return self._plan(self.request, survey, lambda: self.state.files)
 
     def checked_plan(self, survey: Survey) -> Plan:
         plan = self.plan(survey)
@@ -168,144 +163,87 @@ class Cook:
     def warm_up(self) -> None:
         self._pool.warm(self._pool.size)
 
-    def fill_store(self, plan: Plan, assets: list[Asset]) -> None:
+    def fill_store(self, plan: Plan, assets: list[Asset], known: Iterable[Problem] = ()) -> None:
         """Afterwards the store has each of these assets of the plan, or the cook has failed."""
-        self._problems = list(plan.problems)
+        self._problems = [*known, *plan.problems]
         if not self._keep_going:
             self._fail_on_errors()
-        blobs, store = self.blobs, self.store
-        wanted = [asset for asset in assets if asset.key]
-        stale = [asset for asset in wanted if asset.key not in blobs]
-        if other := {a.key: s for a in stale if (s := store.find_any(a.key)) and _can_recompress(a, s)}:
-            with self._trace.stage("recompress"):
-                store.recompress(list(other.values()), self._options.compression, self._poll)
-        cache = self._open_cache()
-        if cache:
-            with self._trace.stage("fetch"):
-                missing = sorted({asset.key for asset in stale if asset.key not in blobs})
-                cache.fetch(missing, self._codec)
-                self._fetched.update(key for key in missing if key in blobs)
-                self.state.shared.update(blobs[key][0] for key in missing if key in blobs)
-        stale = [asset for asset in stale if asset.key not in blobs]
-        self._reporter.plan(len(wanted), len(stale))
-        try:
-            with self._trace.stage("cook"):
-                self._cook(plan, stale)
-        finally:
-            self._reporter.end_progress()
-        present = [(asset, stored) for asset in wanted if (stored := blobs.get(asset.key))]
-        store.mark_used({name for _, (name, _) in present})
-        self._problems += [
-            Problem(
-                plan.catalog.on_disk(asset.file.path),
-                f"{asset.part.name}: {text}".removeprefix(": "),
-                WARNING,
+        self._filler.fill(self.store, plan.catalog, [a for a in assets if a.key], self._trace, self._problems)
+        if self._options.strict and (warnings := self._warnings()):
+            self._problems.append(
+                Problem("", f"strict is on; mend the {count(len(warnings), 'warning')} above")
             )
-            for asset, (_, blob) in present
-            if blob.warnings
-            for text in blob.warnings
-        ]
-        self._fail_if_strict()
-        if cache:
-            with self._trace.stage("push"):
-                self._push(cache, [stored for _, stored in present])
         self._fail_on_errors()
 
-    def _cook_and_publish(self, survey: Survey) -> tuple[Outcome, Survey]:
+    def _plan(self, request: Request, survey: Survey, states: Callable[[], dict[str, FileState]]) -> Plan:
+        with self._trace.stage("discover and scan"):
+            tree = Tree(request, survey)
+            index = FileIndex(tree, survey, states(), self._pool.cores, self._poll)
+            catalog = Catalog(request, tree, index, partial(run_scans, self._pool, self._poll))
+        with self._trace.stage("plan"):
+            return Plan(request, catalog)
+
+    def _amend(self, survey: Survey) -> Outcome | None:
+        """The quick way for a few edits in a large project. None if it cannot be shown to be right."""
+        near = find_neighbourhood(self.request, survey)
+        if near is None:
+            return None
+        plan = self._plan(near.request, near.survey, lambda: near.states)
+        assets = near.changed_assets(plan)
+        if assets is None:
+            return None
+        self.store.mark_used(near.segments)
+        self.fill_store(plan, assets, near.other_warnings(plan))
+        with self._trace.stage("pack"):
+            outcome = self._publish(plan, assets, amend_paks(self.request, assets, self.blobs), near.outputs)
+        with contextlib.suppress(OSError):
+            near.save(outcome, self._segments(assets))
+        return outcome
+
+    def _cook_everything(self, survey: Survey) -> Outcome:
         try:
             plan = self.last_plan = self.plan(survey)
             self.fill_store(plan, plan.assets)
             with self._trace.stage("pack"):
-                output = self._lay_out(plan)
-                budgets = [
-                    budget for config in plan.catalog.tree.configs.values() for budget in config.budgets
-                ]
-                self._problems += [*output.warnings, *check_budgets(budgets, output.images)]
-                self._fail_on_errors()
-                self.state.outputs = output.publish(self.store, self.state.outputs, self._poll)
+                outcome = self._publish(plan, plan.assets, self._lay_out(plan), self.state.outputs)
             earlier = self.state.load_history() if self._options.filter else History()
             self.state.history = msgspec.msgpack.encode(remember(plan.assets, earlier))
+            self.state.outputs = outcome.outputs
         finally:
             with self._trace.stage("save state"), contextlib.suppress(OSError):
                 save_state(self.request, self.state)
-            self._trace.save()
-        warnings = [problem for problem in dict.fromkeys(self._problems) if problem.file]
-        recooked = sum(asset.key in self._cooked for asset in plan.assets)
-        fetched = sum(asset.key in self._fetched for asset in plan.assets) if self._fetched else 0
-        outcome = Outcome(
-            output.assets, output.size, output.signature, warnings, self.state.outputs, recooked, fetched
-        )
-        return outcome, survey
+        if self._is_complete():
+            with self._trace.stage("save ledger"), contextlib.suppress(OSError):
+                save_ledger(self.request, survey, plan, outcome, self._segments(plan.assets))
+        return outcome
 
     def _lay_out(self, plan: Plan) -> PakSet | BareFile:
         if self.request.bare:
             return BareFile(self.request, plan, self.blobs, self.store)
-        return PakSet(self.request, plan, self.blobs)
+        return lay_out_paks(self.request, plan, self.blobs, self._problems)
 
-    def _cook(self, plan: Plan, stale: list[Asset]) -> None:
-        sharing: dict[str, list[Asset]] = {}
-        for asset in stale:
-            sharing.setdefault(asset.key, []).append(asset)
-        if not sharing:
-            return
-        history = self.state.load_history() if self._options.explain else None
-        with self._open_cluster(stale) as cluster:
-            store, compression = self.store, self._options.compression
-            stage = CookStage(plan.catalog, store, self._pool, cluster, compression, self._keep_going)
-            for result, worker in stage.run([assets[0] for assets in sharing.values()], self._poll):
-                assets = sharing[result.key]
-                self._trace.add(worker, assets[0].path, assets[0].kind, result.started, result.seconds)
-                for asset in assets:
-                    if result.problem:
-                        file = plan.catalog.on_disk(result.problem.file or asset.file.path)
-                        self._problems.append(result.problem._replace(file=file))
-                    else:
-                        self._cooked.add(asset.key)
-                        self._reporter.cooked(
-                            asset, result.seconds, explain(asset, history) if history else ""
-                        )
+    def _publish(self, plan: Plan, assets: list[Asset], output: PakSet | BareFile, stamps: Stamps) -> Outcome:
+        budgets = [budget for config in plan.catalog.tree.configs.values() for budget in config.budgets]
+        self._problems += check_budgets(budgets, output.images)
+        self._fail_on_errors()
+        stamps = output.publish(self.store, stamps, self._poll)
+        counts = (
+            sum(asset.key in keys for asset in assets) for keys in (self._filler.cooked, self._filler.fetched)
+        )
+        return Outcome(output.assets, output.size, output.signature, self._warnings(), stamps, *counts)
 
-    @contextlib.contextmanager
-    def _open_cluster(self, stale: list[Asset]) -> "Iterator[Cluster | None]":
-        if not self._options.cluster:
-            yield None
-            return
-        from cook_rules.execution.cluster import Cluster
+    def _segments(self, assets: list[Asset]) -> set[str]:
+        blobs = self.blobs
+        return {blobs[asset.key][0] for asset in assets}
 
-        recipes = {asset.recipe: asset.kind for asset in stale if asset.recipe}
-        needs = [(kind, recipe.settings, recipe.tools) for recipe, kind in recipes.items()]
-        with contextlib.closing(
-            Cluster(self._options.cluster, needs, self._options.compression, self._warn)
-        ) as farm:
-            yield farm
+    def _warnings(self) -> list[Problem]:
+        return [
+            problem for problem in dict.fromkeys(self._problems) if problem.file and not problem.exit_code
+        ]
 
-    def _open_cache(self) -> "SharedCache | None":
-        if not self._options.cache:
-            return None
-        from cook_rules.storage.shared_cache import SharedCache
-
-        location = hashlib.sha256(ascii(self._options.cache).encode()).hexdigest()
-        if self.state.cache != location:
-            self.state.cache, self.state.shared = location, set()
-        return SharedCache(self._options.cache, self._options.cache_readonly, self.store, self._poll)
-
-    def _push(self, cache: "SharedCache", present: list[Stored]) -> None:
-        """Also sends what was cooked before this cache was named, or while it was down."""
-        if cache.push(
-            list({blob.key: (name, blob) for name, blob in present if name not in self.state.shared}.values())
-        ):
-            self.state.shared.update(name for name, _ in present)
-            self.state.shared &= self.store.segment_names
-        if cache.warning:
-            self._warn(cache.warning)
-
-    def _warn(self, message: str) -> None:
-        self._problems.append(Problem("", message, WARNING))
-
-    def _fail_if_strict(self) -> None:
-        warnings = len({problem for problem in self._problems if problem.file and not problem.exit_code})
-        if self._options.strict and warnings:
-            self._problems.append(Problem("", f"strict is on; mend the {count(warnings, 'warning')} above"))
+    def _is_complete(self) -> bool:
+        """After a warning without a file, such as a cache that was down, the next run should try again."""
+        return all(problem.file for problem in self._problems)
 
     def _fail_on_errors(self) -> None:
         if any(problem.exit_code for problem in self._problems):
@@ -321,7 +259,3 @@ class Cook:
                 str(error.filename or self._workspace.root), f"cannot be written ({error.strerror}); {cure}"
             )
         return Problem("", str(error))
-
-
-def _can_recompress(asset: Asset, stored: Stored) -> bool:
-    return asset.file.importer is not PLAIN or stored[1].decoded_size <= MAX_COMPRESSED_FILE

@@ -1,5 +1,6 @@
 """Turns a cooked plan into paks, and publishes those that differ from what is on disk."""
 
+import contextlib
 import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -54,18 +55,17 @@ def make_record(asset: Asset, stored: Stored) -> Record:
 class PakSet:
     """The base pak and its chunks, laid out and not yet written."""
 
-    def __init__(self, request: Request, plan: Plan, blobs: dict[str, Stored]) -> None:
+    def __init__(
+        self,
+        request: Request,
+        groups: dict[str, list[Record]],
+        stored: list[Stored],
+        kept: dict[str, StoredBytes],
+    ) -> None:
+        """By chunk: its records, and the old pak that supplies any that are not among `stored`."""
         self._target, options = Path(request.target), request.options
-        self.warnings: list[Problem] = []
-        stored = [blobs[asset.key] for asset in plan.assets]
         self._stored = {pair[1].sha256: pair for pair in stored}
-        records = list(map(make_record, plan.assets, stored))
-        groups: dict[str, list[Record]] = {BASE: records}
-        if chunk_of := assign_chunks(plan.order):
-            groups = {BASE: []}
-            for asset, record in zip(plan.assets, records, strict=True):
-                groups.setdefault(chunk_of.get(asset, BASE), []).append(record)
-        self._kept = self._keep_other_kinds(request, groups) if options.filter else StoredBytes()
+        self._kept = {chunk_path(self._target, chunk).name: old for chunk, old in kept.items()}
         self.images: dict[str, PakImage] = {}
         for chunk in sorted(groups, reverse=True):  # the base, which lists the chunks, is published last
             manifest = Manifest(
@@ -100,19 +100,11 @@ class PakSet:
         sizes = [size for image in self.images.values() for size in (image.size, len(image.text))]
         needed = dict(zip(names, sizes, strict=True))
         require_space(self._target, sum(needed[file.name] for file in outdated))
-        with BlobReader(store) as reader:
-
-            def supply(record: Record) -> Chunks:
-                stored = self._stored.get(record.stored_sha256)
-                return reader.read(*stored) if stored else self._kept(record)
-
-            for file in outdated:
-                if file.name in self.images:
-                    self.images[file.name].write(file, supply, poll=poll)
-                else:
-                    publish(
-                        file, [self.images[file.name.removesuffix(MANIFEST_SUFFIX)].text], needed[file.name]
-                    )
+        for file in outdated:
+            if file.name in self.images:
+                self._write(file, store, poll)
+            else:
+                publish(file, [self.images[file.name.removesuffix(MANIFEST_SUFFIX)].text], needed[file.name])
         for name in stamps.keys() - needed.keys():  # chunks that no rule names any more
             self._target.with_name(name).unlink(missing_ok=True)
         overlay_path(self._target).unlink(missing_ok=True)
@@ -121,30 +113,68 @@ class PakSet:
             for name in (*names, overlay_path(self._target).name)
         }
 
-    def _keep_other_kinds(self, request: Request, groups: dict[str, list[Record]]) -> StoredBytes:
-        taken = {name for records in groups.values() for r in records for name in (r.uuid, r.path.casefold())}
-        sources = StoredBytes()
-        for chunk, pak in self._old_paks(request):
-            with pak:
-                sources.include(pak)
-                for record in pak.manifest.records:
-                    replaced = record.uuid in taken or record.path.casefold() in taken
-                    if record.kind not in request.options.filter and not replaced:
-                        groups.setdefault(chunk, []).append(replace(record))
-        return sources
+    def _write(self, file: Path, store: Store, poll: Callable[[], None]) -> None:
+        with (
+            BlobReader(store) as reader,
+            contextlib.closing(self._kept.get(file.name) or StoredBytes()) as old,
+        ):
 
-    def _old_paks(self, request: Request) -> Iterator[tuple[str, Pak]]:
-        for chunk in (BASE, *published_chunks(self._target)):
-            if (path := chunk_path(self._target, chunk)).exists():
-                try:
-                    pak = Pak(path, platform=request.options.platform)
+            def supply(record: Record) -> Chunks:
+                stored = self._stored.get(record.stored_sha256)
+                return reader.read(*stored) if stored else old(record)
+
+            # Windows cannot replace a file that we still have open.
+            self.images[file.name].write(file, supply, lambda _: old.close(), poll)
+
+
+def lay_out_paks(request: Request, plan: Plan, blobs: dict[str, Stored], problems: list[Problem]) -> PakSet:
+    stored = [blobs[asset.key] for asset in plan.assets]
+    records = list(map(make_record, plan.assets, stored))
+    groups: dict[str, list[Record]] = {BASE: records}
+    if chunk_of := assign_chunks(plan.order):
+        groups = {BASE: []}
+        for asset, record in zip(plan.assets, records, strict=True):
+            groups.setdefault(chunk_of.get(asset, BASE), []).append(record)
+    kept = {}
+    if kinds := request.options.filter:
+        taken = {name for record in records for name in (record.uuid, record.path.casefold())}
+        for chunk, pak in _sound_old_paks(request, problems):
+            kept[chunk] = StoredBytes(pak)
+            for record in pak.manifest.records:
+                if (
+                    record.kind not in kinds
+                    and record.uuid not in taken
+                    and record.path.casefold() not in taken
+                ):
+                    groups.setdefault(chunk, []).append(record)
+    return PakSet(request, groups, stored, kept)
+
+
+def amend_paks(request: Request, assets: list[Asset], blobs: dict[str, Stored]) -> PakSet:
+    """The published paks, with new records for these assets."""
+    stored = [blobs[asset.key] for asset in assets]
+    changed = {record.uuid: record for record in map(make_record, assets, stored)}
+    groups, kept, chunks = {}, {}, [BASE]
+    for chunk in chunks:
+        with Pak(chunk_path(Path(request.target), chunk)) as pak:
+            kept[chunk], records = StoredBytes(pak), pak.manifest.records
+            groups[chunk] = [
+                replace(changed[r.uuid], root=r.root) if r.uuid in changed else r for r in records
+            ]
+            chunks += pak.manifest.chunks
+    return PakSet(request, groups, stored, kept)
+
+
+def _sound_old_paks(request: Request, problems: list[Problem]) -> Iterator[tuple[str, Pak]]:
+    for chunk in (BASE, *published_chunks(Path(request.target))):
+        if (path := chunk_path(Path(request.target), chunk)).exists():
+            try:
+                with Pak(path, platform=request.options.platform) as pak:
                     if pak.fingerprint and pak.manifest:
                         yield chunk, pak
-                except PakError:
-                    message = (
-                        "it is damaged or for another platform, so nothing of it is kept; cook without filter"
-                    )
-                    self.warnings.append(Problem(str(path), message, WARNING))
+            except PakError:
+                message = "it is damaged or for another platform, so none of it is kept; cook without filter"
+                problems.append(Problem(str(path), message, WARNING))
 
 
 class BareFile:
@@ -157,7 +187,6 @@ class BareFile:
             if not reader.is_sound(name, blob):
                 raise DamagedPayload(make_record(plan.assets[0], stored))
             self._payload = decompress(b"".join(reader.read(name, blob)), blob.flags, blob.decoded_size)
-        self.warnings: list[Problem] = []
         self.images: dict[str, PakImage] = {}
         self.assets, self.size, self.signature = (
             1,

@@ -35,8 +35,13 @@ def private_file(request: Request, suffix: str) -> Path:
     return target.parent / STORE_FOLDER / f"{target.name}.{suffix}"
 
 
-def inputs_digest(request: Request, survey: Survey) -> str:
-    options = request.options._replace(explain=False)
+def _inputs_digest(request: Request, survey: Survey) -> str:
+    return _seal(ascii((setup_digest(request), survey.digest(), survey.problems)))
+
+
+def setup_digest(request: Request) -> str:
+    """Of all that goes into a cook but the asset folders."""
+    options = request.options._replace(explain=False, trace="")
     commands = [command for command in (options.astcenc, options.bc7enc) if command]
     tools = [
         find_shader_compiler(),
@@ -53,20 +58,12 @@ def inputs_digest(request: Request, survey: Survey) -> str:
     # Folder names give every library's version, a hundred times sooner than importlib.metadata does.
     libraries = [n for p in sys.path if os.path.isdir(p) for n in os.listdir(p) if n.endswith("-info")]
     tool_stamps = [(tool, file_stamp(tool)) for tool in tools if tool]
-    facts = (
-        request._replace(options=options),
-        survey.digest(),
-        survey.problems,
-        tool_stamps,
-        code,
-        libraries,
-    )
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()
+    return _seal(ascii((request._replace(options=options), tool_stamps, code, libraries)))
 
 
 def save_receipt(request: Request, survey: Survey, outcome: Outcome) -> None:
-    if survey.is_all_settled():
-        text = json.dumps([inputs_digest(request, survey), outcome._replace(recooked=0, from_cache=0)])
+    if not any(map(survey.unsettled, survey.listings)):
+        text = json.dumps([_inputs_digest(request, survey), outcome._replace(recooked=0, from_cache=0)])
         private_file(request, "receipt").write_text(f"{_seal(text)}\n{text}", "ascii")
 
 
@@ -78,7 +75,7 @@ def check_receipt(request: Request, survey: Survey) -> Outcome | None:
     if seal != _seal(text):
         return None
     digest, fields = json.loads(text)
-    if digest != inputs_digest(request, survey):
+    if digest != _inputs_digest(request, survey):
         return None
     outcome = Outcome(*fields)
     folder = Path(request.target).parent

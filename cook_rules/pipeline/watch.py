@@ -81,7 +81,7 @@ class Watcher:
 
     def _cook_base(self) -> None:
         self._survey = take_survey(self._request)
-        outcome = self._cook.run(self._survey)
+        outcome = self._cook.run(self._survey, plan_everything=True)
         self._base, self._overlay = {}, {}
         for member in family_of(self._target):
             with Pak(member) as pak:

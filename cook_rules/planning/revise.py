@@ -46,7 +46,7 @@ class Reviser:
             # Most likely a save that is not finished. The plan stays, for when it is.
             problem = catalog.problems[path][-1]
             raise CookError(problem.message, file=problem.file, line=problem.line)
-        if any(_shape(catalog.files[path].scan) != _shape(self._scans[path]) for path in paths):
+        if any(shape_of(catalog.files[path].scan) != shape_of(self._scans[path]) for path in paths):
             return None
         touched = set()
         for path in paths:
@@ -67,7 +67,7 @@ class Reviser:
         return [asset for asset in order if asset in self._wanted]
 
 
-def _shape(scan: Scan) -> Scan:
+def shape_of(scan: Scan) -> Scan:
     parts = tuple(
         replace(part, digest="", cost=0, memory=0, extent=grid_exponent(part.extent)) for part in scan.parts
     )

@@ -13,6 +13,7 @@ from cook_rules.core.request import Input, Request
 from cook_rules.importers.registry import Registry
 
 CONFIG_NAME = "cook.toml"
+LARGE_PROJECT = 2000  # files; planning more takes as long as a worker does to start
 
 Stamp = tuple[int, int, int, int]  # size, mtime, ctime, inode
 UNREADABLE: Stamp = (-1, 0, 0, 0)
@@ -35,10 +36,9 @@ class Survey(NamedTuple):
         changed = stamp[_CHANGE_TIME]
         return changed + (_SECOND // 20 if changed % _SECOND else 2 * _SECOND) < self.started
 
-    def is_all_settled(self) -> bool:
-        recent = self.started - 2 * _SECOND
-        stamps = (stamp for files in self.listings.values() for stamp in files.values())
-        return all(self.is_settled(stamp) for stamp in stamps if stamp[_CHANGE_TIME] >= recent)
+    def unsettled(self, folder: str) -> list[str]:
+        recent, files = self.started - 2 * _SECOND, self.listings[folder].items()
+        return [name for name, stamp in files if stamp[_CHANGE_TIME] >= recent and not self.is_settled(stamp)]
 
 
 def take_survey(request: Request) -> Survey:

@@ -15,6 +15,7 @@ from pakformat.publish import CHUNK_SIZE, Chunks, publish
 from pakformat.stored import read_range
 
 _BLANK_FINGERPRINT = "0" * 64
+_PADDING = [bytes(size) for size in range(layout.ALIGNMENT)]
 
 
 class DamagedPayload(DamagedPak):
@@ -85,12 +86,12 @@ class PakImage:
         position = len(self._head)
         gathered = bytearray()  # tiny payloads are passed on by the thousand
         for record in self._payloads:
-            gathered += bytes(record.offset - position)
+            gathered += _PADDING[record.offset - position]
             crc = size = 0
             for chunk in supply(record):
                 crc = crc32(chunk, crc)
                 size += len(chunk)
-                if len(gathered) + len(chunk) < CHUNK_SIZE:
+                if size + len(gathered) < CHUNK_SIZE:
                     gathered += chunk
                 else:
                     yield from (bytes(gathered), chunk)

@@ -63,9 +63,8 @@ def test_input_past_a_limit_is_refused_quickly(project):
     assert all("the limit is 16384 a side" in causes[f"wide.{kind}"] for kind in ("png", "hdr", "ppm"))
     assert "past its limit of 1 GiB" in causes["bomb.glb"]
     assert "larger than 4 GiB" in causes["huge.bank"]
-    assert all(
-        "256 levels" in causes[name] for name in ("deep.mat", "deep.scene", "deep.zescene", "laughs.zescene")
-    )
+    assert all("256 levels" in causes[name] for name in ("deep.mat", "deep.scene", "laughs.zescene"))
+    assert "nest" in causes["deep.zescene"]
 
 
 def test_a_large_plain_file_is_streamed(project):

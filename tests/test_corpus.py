@@ -145,7 +145,7 @@ def test_every_image_decodes_to_its_source(cooked, expected, platform):
             if source.mode == "I;16":
                 source = Image.fromarray((np.asarray(source) // 257).astype(np.uint8))
             decoded = pixels(texture)
-            visible = np.asarray(Image.open(project.assets / path).convert("RGBA"))[..., 3] > 0
+            visible = np.asarray(source.convert("RGBA"))[..., 3] > 0
             visible &= decoded[..., 3] > 0  # Pillow misses a colour key in grey
             score = psnr(decoded[visible][:, :3], np.asarray(source.convert("RGBA"))[visible][:, :3])
             assert score > (48 if "pngsuite" in path else 26), path

@@ -35,8 +35,10 @@ def compile_together(shaders: list[tuple[ShaderDraft, Settings]]) -> list[bytes 
             command = [compiler, *flags, "-c", *map(str, mains)]
             run = subprocess.run(command, cwd=folder, capture_output=True, timeout=_TIMEOUT_SECONDS)
             if not (run.returncode or run.stdout or run.stderr):
-                for number, main in zip(numbers, mains, strict=True):
-                    compiled[number] = Path(folder, f"{main.name}.spv").read_bytes()
+                for output in Path(folder).glob(
+                    "*.spv"
+                ):  # glslc keeps some stages' extensions and not others
+                    compiled[int(output.name.partition("_")[0])] = output.read_bytes()
     return compiled
 
 

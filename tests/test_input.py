@@ -69,7 +69,7 @@ def test_all_failures_are_reported_in_one_run(project):
         "copy.png: error: it and a.png both have the UUID",
         "b.png.meta:1: error: it is not valid JSON",
         "c.png.meta: error: '12' is not a usable UUID",
-        "lfs.png: error: it is a Git LFS pointer, not the asset; run `git lfs pull`",
+        "lfs.png: error: it is a Git LFS pointer, not the asset; run `git lfs pull` (it is used by user.mat.json)",
         "lfs.ogg: error: it is a Git LFS pointer",
         "wide.mat.json:1: error: it is not UTF-8 text",
         "did you mean 'roughness'?",

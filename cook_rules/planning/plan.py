@@ -67,13 +67,17 @@ class Plan:
         if kinds:
             broken = {path for path in broken if set(kinds) & set(catalog.registry.for_path(path).kinds)}
         files = set(broken)
+        users: dict[str, str] = {}
         if catalog.problems or graph.problems:
             for asset in self.assets:
                 files.add(asset.file.path)
-                files.update(graph.needs_broken.get(asset, ()))
+                for path in graph.needs_broken.get(asset, ()):
+                    files.add(path)
+                    users.setdefault(path, asset.file.path)
                 self.problems += graph.problems.get(asset, ())
         for path in sorted(files & catalog.problems.keys()):
-            self.problems += catalog.problems[path]
+            note = f" (it is used by {users[path]})" if path in users else ""
+            self.problems += [p._replace(message=p.message + note) for p in catalog.problems[path]]
         self.problems = list(dict.fromkeys(self.problems))
         if not any(problem.exit_code for problem in self.problems):
             # A filter can hide the failure of something that a wanted asset needs.

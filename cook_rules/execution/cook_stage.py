@@ -49,7 +49,7 @@ class CookStage:
                     yield result, outcome.worker
 
     def _capacity(self) -> int:
-        return self._cluster.capacity() if self._cluster else self._workers
+        return self._cluster.capacity() if self._cluster else self._pool.calls_at_once(self._workers)
 
     def _abort(self) -> None:
         self._pool.close()

@@ -109,6 +109,10 @@ class WorkerPool:
                 self.size, max(len(self._idle) + len(self._busy), 1 + int(milliseconds / _START_MILLISECONDS))
             )
 
+    def calls_at_once(self, workers: int) -> int:
+        """With every worker in use, one more call stands ready, so that none idles while it is prepared."""
+        return workers + (workers == self.size > 1)
+
     def warm(self, count: int) -> None:
         """Starts workers ahead of need, so that their imports overlap with planning."""
         with self._changed:

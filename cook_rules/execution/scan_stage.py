@@ -32,7 +32,7 @@ def run_scans(
 
     unordered: list[set[int]] = [set() for _ in batches]
     for number, results in run_in_order(
-        unordered, lambda n, _: scan(batches[n]), lambda: workers, poll, pool.close
+        unordered, lambda n, _: scan(batches[n]), lambda: pool.calls_at_once(workers), poll, pool.close
     ):
         yield from zip(batches[number], results, strict=True)
 

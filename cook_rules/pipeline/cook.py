@@ -226,6 +226,7 @@ class Cook:
         budgets = [budget for config in plan.catalog.tree.configs.values() for budget in config.budgets]
         self._problems += check_budgets(budgets, output.images)
         self._fail_on_errors()
+        self._output = output  # held, as freeing a record for each asset would only delay the exit
         stamps = output.publish(self.store, stamps, self._poll)
         counts = (
             sum(asset.key in keys for asset in assets) for keys in (self._filler.cooked, self._filler.fetched)

@@ -62,7 +62,8 @@ def _wiring(asset: Asset) -> str:
 def _settled(survey: Survey, folder: str) -> bytes:
     """A stamp too young to trust is blanked, and so counts as an edit next time."""
     listing = survey.listings[folder]
-    return marshal.dumps(listing | dict.fromkeys(survey.unsettled(folder), UNREADABLE))
+    young = dict.fromkeys(survey.unsettled(folder), UNREADABLE)
+    return marshal.dumps(listing | young if young else listing, 2)  # version 2 looks for no shared objects
 
 
 def save_ledger(request: Request, survey: Survey, plan: Plan, outcome: Outcome, segments: set[str]) -> None:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,6 +18,7 @@ from cook_rules.planning.sidecar import SUFFIX, Sidecar
 from cook_rules.planning.tree import Tree, asset_path
 
 _BYTES_A_MILLISECOND = 100_000
+_SLICE = 8000
 _MAX_IN_MEMORY = 200 << 20
 _UNSCANNED = Scan("", ())
 
@@ -72,12 +74,25 @@ class Catalog:
             )
 
     def load(self, paths: list[str]) -> None:
-        folded, states = self.tree.folded, self.index.states
-        sidecars = [folded.get(path.casefold() + SUFFIX) for path in paths]
+        """In slices: while the workers scan one, the next is hashed."""
+        slices = [paths[start : start + _SLICE] for start in range(0, len(paths), _SLICE)]
+        with ThreadPoolExecutor(1) as hasher:
+            for own, sidecars in zip(slices, hasher.map(self._hash, slices), strict=True):
+                self._load_slice(own, sidecars)
+
+    def _hash(self, paths: list[str]) -> list[str | None]:
+        """Returns each path's sidecar, which has been read too."""
+        sidecars = [self.tree.folded.get(path.casefold() + SUFFIX) for path in paths]
         self.index.refresh([*paths, *filter(None, sidecars)])
+        return sidecars
+
+    def _load_slice(self, paths: list[str], sidecars: list[str | None]) -> None:
+        states = self.index.states
         jobs, waiting = [], {}
         for path, sidecar_path in zip(paths, sidecars, strict=True):
-            if self.index.problems and (unread := {path, sidecar_path or path} & self.index.problems.keys()):
+            if self.index.problems and (
+                unread := [p for p in (path, sidecar_path) if p and p in self.index.problems]
+            ):
                 self._fail(path, *(self.index.problems[name] for name in sorted(unread)))
                 continue
             try:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.measure import Skipped, cold_cook, corpus, judge, medians, run
 from pakformat import Pak
-from pakformat.compression import compress
+from pakformat.container.compression import compress
 from pakformat.payloads import Animation, load_animation, load_scene
 from tests.support.clips import probing_times, worst_error
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.measure import ROOT, cook, corpus, judge, run, tool
 from cook_rules.store.gdeflate import encode_tile
 from pakformat import Pak
-from pakformat.gdeflate import TILE_SIZE, decode_tile
+from pakformat.container.gdeflate import TILE_SIZE, decode_tile
 
 SAMPLE = 150  # tiles of each set
 ROUNDS = 3

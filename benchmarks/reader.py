@@ -11,8 +11,8 @@ from pathlib import Path
 
 from benchmarks.measure import ROOT, judge, run, tool
 from pakformat import Pak
-from pakformat.manifest import Manifest, Record
-from pakformat.writer import PakImage
+from pakformat.container.manifest import Manifest, Record
+from zpkg_tools.paks.writer import PakImage
 
 COUNT = 1_000_000
 

@@ -15,9 +15,9 @@ from PIL import Image
 from benchmarks.measure import CORES, ROOT, cold_cook, corpus, judge, medians, run, watching
 from benchmarks.texture_sets import flat, megapixels_in, mosaic, pictures_in, scanned, scanned_repeated
 from pakformat import Pak
+from pakformat.container.platforms import PLATFORMS
 from pakformat.payloads import load_texture
-from pakformat.payloads.pixels import decode_pixels
-from pakformat.platforms import PLATFORMS
+from zpkg_tools.pixels import decode_pixels
 
 _ENOUGH_DB = 50  # nobody sees a difference above it, so it must not make up for a loss elsewhere
 _LEAST_GAINS = {"pc": (0, -0.3), "mobile": (-0.5, -1.2)}  # dB over the baseline: mean, and worst texture

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cook_rules.drafts.game_type import PARSERS, GameType, Output, SourceFile
 from cook_rules.errors import Misconfigured
-from pakformat.kinds import ATLAS_EXTENSION
+from pakformat.schema.kinds import ATLAS_EXTENSION
 
 if TYPE_CHECKING:
     from uuid import UUID

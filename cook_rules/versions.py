@@ -14,7 +14,7 @@ from cook_rules.system.files import stat
 
 _ROOT = Path(__file__).parent.parent
 _CODE = (".py", ".c", ".h")
-_IMPORT = re.compile(r"^ *from ((?:cook_rules|pakformat)[\w.]*) import (\([^)]*|[^#\n]*)", re.M)
+_IMPORT = re.compile(r"^ *from ((?:cook_rules|pakformat|zpkg_tools)[\w.]*) import (\([^)]*|[^#\n]*)", re.M)
 _DISTRIBUTION = re.compile(r"([^-]+)(?:-([^-]+).*)?\.(?:dist|egg)-info")
 
 
@@ -48,7 +48,7 @@ def _file_of(module: str) -> Path | None:
 
 
 def code_files() -> Iterator[str]:
-    for package in ("cook_rules", "pakformat"):
+    for package in ("cook_rules", "pakformat", "zpkg_tools"):
         for folder, subfolders, names in os.walk(_ROOT / package):
             subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
             yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(_CODE))

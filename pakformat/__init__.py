@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from pakformat.errors import AssetNotFound, DamagedPak, PakError, WrongPak
 
 if TYPE_CHECKING:
-    from pakformat.mount import Mount
-    from pakformat.reader import Entry, Pak
-    from pakformat.regions import Region
+    from pakformat.container.mount import Mount
+    from pakformat.container.reader import Entry, Pak
+    from pakformat.container.regions import Region
 
 __all__ = ["AssetNotFound", "DamagedPak", "Entry", "Mount", "Pak", "PakError", "Region", "WrongPak"]
 
@@ -19,4 +19,4 @@ _MODULES = {"Entry": "reader", "Pak": "reader", "Mount": "mount", "Region": "reg
 def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module 'pakformat' has no attribute {name!r}")
-    return getattr(import_module(f"pakformat.{_MODULES[name]}"), name)
+    return getattr(import_module(f"pakformat.container.{_MODULES[name]}"), name)

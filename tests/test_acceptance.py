@@ -10,7 +10,7 @@ import lz4.block
 import pytest
 
 from pakformat import Mount, WrongPak
-from pakformat.manifest import decode_manifest, encode_manifest
+from pakformat.container.manifest import decode_manifest, encode_manifest
 from pakformat.payloads import load_scene
 from tests.support.samples import TRIANGLE_OBJ, image, noise, sidecar, small_level
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cook_rules.store.compression import block_compressor, compress
-from pakformat import compression, layout
+from pakformat.container import compression, layout
 from pakformat.payloads.texture import IDENTIFIER
 
 PART = 1 << 21

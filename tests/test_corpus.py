@@ -10,13 +10,13 @@ import pytest
 from PIL import Image
 
 from pakformat import Mount, Pak
-from pakformat.commands.export.glb import export_glb
 from pakformat.payloads import load_scene
 from pakformat.payloads.transforms import compose
 from tests.support.project import Project, run
 from tests.support.readers import read_in_c
 from tests.support.samples import byte_pixels, rule
 from tests.support.tools import compile_c, node
+from zpkg_tools.export.glb import export_glb
 
 MIRROR_TEST = "gltf/NormalTangentMirrorTest/glTF-Binary/NormalTangentMirrorTest.glb"
 
@@ -154,7 +154,7 @@ def test_every_image_decodes_to_its_source(cooked, expected, platform):
 
 
 def test_hdr_images_keep_their_light(cooked):
-    from pakformat.payloads.pixels import decode_pixels
+    from zpkg_tools.pixels import decode_pixels
 
     for project in cooked.values():
         source = imagecodecs.rgbe_decode((project.assets / "images/hdr/venice_sunset_1k.hdr").read_bytes())

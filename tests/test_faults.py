@@ -9,10 +9,10 @@ import psutil
 import pytest
 
 from pakformat import Pak
-from pakformat.sizes import parse_size
 from tests.support.project import COOK_ALL, run, wait_until
 from tests.support.samples import image, noise, small_level
 from tests.support.tools import posix_only, require
+from zpkg_tools.sizes import parse_size
 
 pytestmark = posix_only()
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from pakformat import Mount
-from pakformat.commands.export.glb import export_glb
 from tests.support.fbx import Y_UP, Z_UP_CENTIMETRES
 from tests.support.fbx_rigs import CUBIC, REFUSES_SCALE, SCALES_BY_AXIS, STEPPED, Rig, shifted
 from tests.support.poses import gap, posed_points
 from tests.support.project import Project
 from tests.support.tools import node
 from tests.support.ufbx_poses import evaluated
+from zpkg_tools.export.glb import export_glb
 
 pytest.importorskip("ufbx")
 

@@ -9,7 +9,7 @@ from io import BytesIO
 import pytest
 
 from cook_rules.store.gdeflate import MAX_GROWTH, encode_tile
-from pakformat.gdeflate import TILE_SIZE, decode_tile
+from pakformat.container.gdeflate import TILE_SIZE, decode_tile
 from tests.support.gdeflate_tiles import INPUTS, REFERENCE_INPUTS, code, deal, random_input
 from tests.support.tools import ROOT, SANITIZE, compile_c
 

@@ -18,11 +18,11 @@ from cook_rules.kinds.mesh.cook import cook_mesh
 from cook_rules.kinds.mesh.tangents import corner_tangents
 from examples.viewer.posing import placed_primitives
 from pakformat import Mount
-from pakformat.commands.export.glb import export_glb
 from pakformat.payloads import load_mesh
 from pakformat.payloads.scene import encode_scene
 from tests.support.samples import TRIANGLE, Gltf, rich_model, rule, solid
 from tests.support.tools import node
+from zpkg_tools.export.glb import export_glb
 
 SPEC_GLOSS, VARIANTS = "KHR_materials_pbrSpecularGlossiness", "KHR_materials_variants"
 DRACO = "KHR_draco_mesh_compression"

@@ -10,7 +10,7 @@ from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.mesh import MeshSettings
 from cook_rules.kinds.mesh.cook import cook_mesh
 from cook_rules.store.compression import compress
-from pakformat.compression import decompress
+from pakformat.container.compression import decompress
 from pakformat.payloads import load_mesh
 
 

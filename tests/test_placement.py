@@ -1,7 +1,7 @@
 from itertools import groupby
 
-from pakformat.manifest import Manifest, Record
-from pakformat.placement import place_payloads
+from pakformat.container.manifest import Manifest, Record
+from zpkg_tools.paks.placement import place_payloads
 
 
 def record(name, *uses, payload="", **fields):

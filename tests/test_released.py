@@ -17,14 +17,14 @@ import numpy as np
 import pytest
 
 from pakformat import Mount, Pak, payloads
-from pakformat.manifest import decode_manifest
+from pakformat.container.manifest import decode_manifest
 from pakformat.payloads.animation import Animation, Channel
-from pakformat.verify import find_damage
 from tests.support.clips import as_glb, by_the_specification, rig
 from tests.support.project import Project, environment, run
 from tests.support.readers import read_in_c
 from tests.support.samples import atlas, rich_model, rule, solid
 from tests.support.tools import ROOT, compile_c, missing, posix_only
+from zpkg_tools.paks.verify import find_damage
 
 RELEASE = "5f5838c"
 PROJECT = ROOT / "tests/released/zpkg1"

@@ -12,14 +12,14 @@ import pytest
 from PIL import Image
 
 from pakformat import Pak
-from pakformat.commands.report import pictures
-from pakformat.commands.report.changes import GROUPS
-from pakformat.commands.report.page import render
-from pakformat.patch import write_patch
 from pakformat.payloads.mesh import Attribute, Lod, Mesh, Primitive, encode_mesh
 from pakformat.payloads.texture import Texture, encode_texture
 from tests.support.paks import report_on, write_pak
 from tests.support.tools import ROOT
+from zpkg_tools.paks.patch import write_patch
+from zpkg_tools.report import pictures
+from zpkg_tools.report.changes import GROUPS
+from zpkg_tools.report.page import render
 
 RELEASED = ROOT / "tests/released/zpkg1/cooked"
 A, B = b"a" * 1000, b"b" * 300

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from pakformat import gdeflate
+from pakformat.container import gdeflate
 from tests.support.paks import report_on, write_pak
 from tests.support.project import run
 from tests.support.samples import atlas, image, noise, rich_model, rule, small_level, solid

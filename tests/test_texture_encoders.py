@@ -10,12 +10,12 @@ from PIL import Image
 
 from cook_rules.kinds.texture import blocks
 from cook_rules.kinds.texture.bands import Bands
-from pakformat.payloads.formats import FORMATS
-from pakformat.payloads.pixels import decode_pixels
+from pakformat.schema.texture_formats import FORMATS
 from tests.support.mosaics import cut_out, mosaic
 from tests.support.project import environment
 from tests.support.samples import image, noise, pixels, psnr, rule
 from tests.support.tools import require
+from zpkg_tools.pixels import decode_pixels
 
 SMOOTH = np.dstack(
     [*np.meshgrid(np.arange(32) * 7, np.arange(32) * 5), *[np.full((32, 32), 255)] * 2]

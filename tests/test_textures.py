@@ -9,7 +9,6 @@ import OpenEXR
 import pytest
 from PIL import Image, ImageDraw
 
-from pakformat.payloads.pixels import decode_pixels
 from tests.support.project import Project
 from tests.support.samples import (
     TRIANGLE_OBJ,
@@ -24,6 +23,7 @@ from tests.support.samples import (
     solid,
 )
 from tests.support.tools import node
+from zpkg_tools.pixels import decode_pixels
 
 SIZES = [(250, 250), (108, 108), (1, 1), (3, 1000)]
 FORMATS = ["bc7", "bc5", "bc4", "astc_4x4", "astc_5x5", "astc_8x6", "astc_12x12", "etc2", "rgba8"]

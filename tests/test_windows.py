@@ -14,11 +14,11 @@ import pytest
 
 from cook_rules.system.files import literal_path, stat
 from pakformat import Mount, Pak
-from pakformat.loose import extract
-from pakformat.publish import publish
 from tests.support.project import COOK_ALL, environment, run, wait_until
 from tests.support.samples import image, noise, rule
 from tests.support.watching import Watch
+from zpkg_tools.paks.extract import extract
+from zpkg_tools.paks.publish import publish
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="it is about Windows")
 

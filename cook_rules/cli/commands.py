@@ -13,7 +13,7 @@ from cook_rules.driver.reporter import Reporter, count, shown_path
 from cook_rules.errors import CookError, Misconfigured
 from cook_rules.graph.survey import CONFIG_NAME, Survey
 from cook_rules.parsing import values
-from pakformat.sizes import format_size
+from zpkg_tools.sizes import format_size
 
 if TYPE_CHECKING:
     from cook_rules.driver.cook import Cook

@@ -13,8 +13,8 @@ from cook_rules.config.request import Input, Request
 from cook_rules.driver.reporter import EventReporter, Reporter
 from cook_rules.errors import MISCONFIGURED, CookError, Misconfigured, problem_from
 from cook_rules.scons.arguments import environment_defaults
-from pakformat.console import use_utf8
-from pakformat.platforms import PLATFORMS
+from pakformat.container.platforms import PLATFORMS
+from zpkg_tools.console import use_utf8
 
 _COMMANDS = {
     "cook": "cook the assets (the default)",

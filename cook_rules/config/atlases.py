@@ -12,7 +12,7 @@ from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.parsing import values
 from cook_rules.parsing.paths import locate
 from cook_rules.parsing.settings import fields_of, parse_settings
-from pakformat.kinds import ATLAS_EXTENSION, payload_extension
+from pakformat.schema.kinds import ATLAS_EXTENSION, payload_extension
 
 _FILE_PATH = re.compile(r"[^\x00-\x1f#*?]{0,999}[^\x00-\x1f#*?/\\.]")
 _OWN_KEYS = ("path", "match", "exclude")

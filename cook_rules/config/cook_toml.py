@@ -19,7 +19,7 @@ from cook_rules.errors import CookError, Misconfigured, Problem, problem_from
 from cook_rules.parsing import values
 from cook_rules.parsing.schema import convert
 from cook_rules.parsing.text import decode_text
-from pakformat.console import slashed
+from zpkg_tools.console import slashed
 
 T = TypeVar("T")
 Patterns = str | list[str]

@@ -10,7 +10,7 @@ from cook_rules.config.tiers import parse_platform
 from cook_rules.kinds.registry import KINDS
 from cook_rules.parsing import values
 from cook_rules.parsing.settings import fields_of, parse_settings
-from pakformat import layout
+from pakformat.container import layout
 
 FROM_ENVIRONMENT = ("cache", "cache_readonly", "astcenc", "bc7enc")
 _FILTERS = {kind.plural: name for name, kind in sorted(KINDS.items(), key=lambda item: item[0] == "file")}

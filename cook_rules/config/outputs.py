@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from pakformat.layout import MANIFEST_SUFFIX
+from pakformat.container.layout import MANIFEST_SUFFIX
 
 STORE_FOLDER = ".cook"
 

@@ -25,7 +25,7 @@ from cook_rules.kinds.registry import identify_tools, kind_of
 from cook_rules.parsing.paths import asset_path
 from cook_rules.parsing.settings import Pairs, Setting
 from cook_rules.store.storage import Storage
-from pakformat.platforms import PLATFORMS
+from pakformat.container.platforms import PLATFORMS
 
 
 class Pattern(NamedTuple):

@@ -15,7 +15,7 @@ from cook_rules.importers.settings import ImportSettings
 from cook_rules.kinds.registry import KINDS
 from cook_rules.parsing import values as parse
 from cook_rules.parsing.settings import Setting, fields_of
-from pakformat import layout
+from pakformat.container import layout
 
 BUILT_IN = None  # in place of the name of a type
 

@@ -14,7 +14,7 @@ from cook_rules.parsing.paths import NIL_UUID, UUID_PATTERN
 from cook_rules.parsing.schema import convert
 from cook_rules.parsing.settings import Setting, parse_settings
 from cook_rules.parsing.text import decode_json
-from pakformat.platforms import ENGINE_SUFFIX, platform_name
+from pakformat.container.platforms import ENGINE_SUFFIX, platform_name
 
 SUFFIX = ".meta"
 _CURE = "restore it from version control, as a new UUID would break references to the asset"

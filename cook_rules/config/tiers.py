@@ -8,7 +8,7 @@ from cook_rules.errors import Misconfigured
 from cook_rules.kinds.texture.settings import HDR_FORMATS, RGBA_FORMATS
 from cook_rules.parsing import values
 from cook_rules.parsing.settings import fields_of, parse_settings
-from pakformat.platforms import ENGINE_SUFFIX, PLATFORMS, platform_name
+from pakformat.container.platforms import ENGINE_SUFFIX, PLATFORMS, platform_name
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,15}")  # a pak's footer has 16 bytes for it
 

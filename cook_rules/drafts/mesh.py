@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pakformat.payloads.sections import Array
+    from pakformat.arrays import Array
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _MAX_ROWS = 2**31 - 1
 

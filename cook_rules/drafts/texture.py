@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from pakformat.payloads.sections import Array
+    from pakformat.arrays import Array
     from pakformat.payloads.texture import Texture
 
 MAX_TEXTURE_SIDE = 16384

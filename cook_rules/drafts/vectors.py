@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 
 def dot(a: Array, b: Array) -> Array:

@@ -10,11 +10,11 @@ from cook_rules.driver.reporter import count
 from cook_rules.errors import CookError, Problem
 from cook_rules.graph.survey import Survey
 from pakformat import Pak, PakError
-from pakformat.chunks import family_of
-from pakformat.console import describe_error
-from pakformat.manifest import Record
-from pakformat.patch import compare
-from pakformat.verify import find_damage
+from pakformat.container.manifest import Record
+from zpkg_tools.console import describe_error
+from zpkg_tools.paks.chunks import family_of
+from zpkg_tools.paks.patch import compare
+from zpkg_tools.paks.verify import find_damage
 
 
 def check(cook: Cook) -> None:

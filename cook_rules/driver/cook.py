@@ -31,9 +31,9 @@ from cook_rules.store.workspace import workspace_at
 from cook_rules.workers.pool import WorkerPool
 from cook_rules.workers.scans import run_scans
 from pakformat import PakError
-from pakformat.console import describe_error
-from pakformat.publish import is_full_disk
-from pakformat.writer import DamagedPayload
+from zpkg_tools.console import describe_error
+from zpkg_tools.paks.publish import is_full_disk
+from zpkg_tools.paks.writer import DamagedPayload
 
 T = TypeVar("T")
 

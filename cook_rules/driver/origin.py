@@ -15,9 +15,9 @@ from cook_rules.kinds.registry import cooking_kind
 from cook_rules.packing.paks import fingerprint_at
 from cook_rules.parsing.paths import asset_path
 from pakformat import Pak, PakError
-from pakformat.chunks import family_of
-from pakformat.kinds import ATLAS_EXTENSION, payload_extension
-from pakformat.manifest import Record
+from pakformat.container.manifest import Record
+from pakformat.schema.kinds import ATLAS_EXTENSION, payload_extension
+from zpkg_tools.paks.chunks import family_of
 
 _OPTIONS = (
     "platform",

@@ -17,8 +17,8 @@ from cook_rules.packing.paks import PakSet, Stamps, holds
 from cook_rules.store.segment import BlobReader
 from cook_rules.store.store import Store
 from cook_rules.versions import file_stamp
-from pakformat.publish import publish
-from pakformat.writer import DamagedPayload
+from zpkg_tools.paks.publish import publish
+from zpkg_tools.paks.writer import DamagedPayload
 
 Written = tuple[dict[str, Outcome], Stamps]  # by target, and by path
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from cook_rules.driver.receipt import Outcome
 from cook_rules.errors import NOTE, WARNING, Problem
-from pakformat.console import slashed
-from pakformat.names import printable
-from pakformat.sizes import format_size
+from pakformat.container.names import printable
+from zpkg_tools.console import slashed
+from zpkg_tools.sizes import format_size
 
 if TYPE_CHECKING:
     from cook_rules.graph.rows import Asset

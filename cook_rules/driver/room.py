@@ -10,8 +10,8 @@ from cook_rules.errors import CookError
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import WANTED
 from cook_rules.store.store import Store
-from pakformat.publish import is_full_disk
-from pakformat.sizes import format_size
+from zpkg_tools.paks.publish import is_full_disk
+from zpkg_tools.sizes import format_size
 
 _RECORDS_AN_ASSET = 2000  # in the graph, the pak's index and both copies of the manifest
 _MARGIN = 1.1

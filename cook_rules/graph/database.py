@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
 
-from pakformat.publish import file_crc
+from zpkg_tools.paks.publish import file_crc
 
 Row = TypeVar("Row")
 Start = TypeVar("Start")

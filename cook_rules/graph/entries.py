@@ -17,8 +17,8 @@ from cook_rules.store.store import Store
 from cook_rules.workers.batching import Task
 from cook_rules.workers.messages import CookJob, FileRef, ScanJob
 from cook_rules.workers.pool import Home
-from pakformat.kinds import payload_extension
-from pakformat.manifest import Record
+from pakformat.container.manifest import Record
+from pakformat.schema.kinds import payload_extension
 
 
 def take_due(graph: Graph) -> tuple[list[Asset], list[str]]:

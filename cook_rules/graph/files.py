@@ -15,8 +15,8 @@ from cook_rules.graph.graph import FILE_NAMES, Graph, flag
 from cook_rules.graph.rows import File
 from cook_rules.graph.survey import CONFIG_NAME, Name, Stamp
 from cook_rules.parsing.paths import asset_path, disk_name, is_url, locate, normalize
-from pakformat.console import slashed
-from pakformat.layout import MAX_ENTRY_SIZE
+from pakformat.container.layout import MAX_ENTRY_SIZE
+from zpkg_tools.console import slashed
 
 _LITTER = ("~", "#", ".bak", ".tmp", ".swp", ".orig", "/thumbs.db", "/ehthumbs.db", "/desktop.ini", ".pyc")
 _AUTHORING = ".blend .blend1 .blend2 .xcf .kra .max .ma .mb .c4d .spp .sbs .ztl .zpr .ase .aseprite .aup3"

@@ -13,7 +13,7 @@ from cook_rules.errors import Problem
 from cook_rules.graph.survey import Stamp
 from cook_rules.store.storage import Storage
 from cook_rules.workers.messages import Scan
-from pakformat.manifest import Record
+from pakformat.container.manifest import Record
 
 # An asset's marks. Each spreads from the assets that are its sources to all that those reach.
 WANTED, NORMAL_MAPPED = 1, 2

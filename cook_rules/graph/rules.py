@@ -17,7 +17,7 @@ from cook_rules.graph.rows import Asset, File
 from cook_rules.importers.registry import Importer, is_signature
 from cook_rules.kinds.registry import KINDS
 from cook_rules.workers.messages import Scan, ScannedPart
-from pakformat.kinds import REFLECTION_EXTENSION
+from pakformat.schema.kinds import REFLECTION_EXTENSION
 
 
 def choose_importer(graph: Graph, file: File, sidecar: Sidecar | None) -> Importer:

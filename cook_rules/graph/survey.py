@@ -12,7 +12,7 @@ from cook_rules.config.request import Request
 from cook_rules.errors import MISCONFIGURED, Problem
 from cook_rules.importers.registry import Registry
 from cook_rules.system.files import Status, literal_path, lstat, stat
-from pakformat.layout import MANIFEST_SUFFIX
+from pakformat.container.layout import MANIFEST_SUFFIX
 
 CONFIG_NAME = "cook.toml"
 

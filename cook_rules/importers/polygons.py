@@ -5,7 +5,7 @@ import numpy as np
 from cook_rules.drafts.vectors import cross, dot
 from cook_rules.errors import CookError
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 
 def require_finite(values: Array, what: str) -> Array:

@@ -8,7 +8,7 @@ from cook_rules.drafts.game_type import GameType
 from cook_rules.drafts.shader import STAGES
 from cook_rules.drafts.source import Part, Source
 from cook_rules.importers.settings import ImportSettings
-from pakformat.kinds import KINDS
+from pakformat.schema.kinds import KINDS
 
 _IMAGES = "png jpg jpeg tga bmp gif psd pnm pbm pgm ppm tif tiff webp hdr exr dds ktx2"
 _SOUNDS = ("wav", "wave", "aif", "aiff", "aifc", "flac", "ogg", "oga", "opus", "mp3")

@@ -9,8 +9,8 @@ from cook_rules.drafts.game_type import GameType
 from cook_rules.drafts.shader import reflected_path
 from cook_rules.kinds.kind import Kind
 from cook_rules.versions import code_version
-from pakformat import kinds
-from pakformat.manifest import Record
+from pakformat.container.manifest import Record
+from pakformat.schema import kinds
 
 KINDS: dict[str, Kind[Any, Any]] = {
     name: import_module(f"cook_rules.kinds.{name}").KIND for name in kinds.KINDS

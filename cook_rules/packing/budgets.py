@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from cook_rules.config.cook_toml import Budget
 from cook_rules.config.globs import Globs
 from cook_rules.errors import Problem
-from pakformat.manifest import Record
-from pakformat.sizes import format_size
-from pakformat.writer import PakImage
+from pakformat.container.manifest import Record
+from zpkg_tools.paks.writer import PakImage
+from zpkg_tools.sizes import format_size
 
 _LISTED = 10
 

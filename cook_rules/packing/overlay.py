@@ -13,11 +13,12 @@ from cook_rules.kinds.registry import cooking_kind
 from cook_rules.packing.paks import write_pak
 from cook_rules.store.store import ResultName, Store
 from cook_rules.versions import file_stamp
-from pakformat import Pak, layout
-from pakformat.chunks import family_of
-from pakformat.manifest import Manifest, Record
-from pakformat.patch import differs
-from pakformat.writer import PakImage
+from pakformat import Pak
+from pakformat.container import layout
+from pakformat.container.manifest import Manifest, Record
+from zpkg_tools.paks.chunks import family_of
+from zpkg_tools.paks.patch import differs
+from zpkg_tools.paks.writer import PakImage
 
 
 class News(NamedTuple):

@@ -13,13 +13,14 @@ from cook_rules.packing.chunks import BASE
 from cook_rules.store.segment import BlobReader
 from cook_rules.store.store import Store
 from cook_rules.versions import file_stamp
-from pakformat import Pak, PakError, layout
-from pakformat.chunks import chunk_path, published_chunks
-from pakformat.layout import MANIFEST_SUFFIX
-from pakformat.manifest import Manifest, Record
-from pakformat.publish import Chunks, publish, require_space
-from pakformat.stored import StoredBytes
-from pakformat.writer import PakImage
+from pakformat import Pak, PakError
+from pakformat.container import layout
+from pakformat.container.layout import MANIFEST_SUFFIX
+from pakformat.container.manifest import Manifest, Record
+from zpkg_tools.paks.chunks import chunk_path, published_chunks
+from zpkg_tools.paks.publish import Chunks, publish, require_space
+from zpkg_tools.paks.stored import StoredBytes
+from zpkg_tools.paks.writer import PakImage
 
 Stamps = dict[str, list[int]]  # by file name
 

@@ -66,7 +66,7 @@ def table(value: object, wanted: str) -> dict[str, object]:
 
 
 def size(value: object) -> int:
-    from pakformat.sizes import parse_size
+    from zpkg_tools.sizes import parse_size
 
     try:
         return parse_size(str(value))

@@ -56,7 +56,7 @@ def declare_pak(env: Any, node: Any, describe: Describe) -> list[Any]:
     nodes = _declare(env, node, Target(env, describe))
     adopt_companions(node)
     if SCons.Script.GetOption("clean"):
-        from pakformat.chunks import chunk_path, published_chunks
+        from zpkg_tools.paks.chunks import chunk_path, published_chunks
 
         path = Path(node.get_abspath())
         chunks = [chunk_path(path, chunk) for chunk in published_chunks(path)]

@@ -18,8 +18,8 @@ import SCons.Script
 from cook_rules.scons.session import BuildFailed
 from cook_rules.scons.singles import Singles
 from cook_rules.scons.target import Target
-from pakformat.console import slashed
-from pakformat.layout import MANIFEST_SUFFIX
+from pakformat.container.layout import MANIFEST_SUFFIX
+from zpkg_tools.console import slashed
 
 
 class CookedFile(SCons.Node.FS.File):

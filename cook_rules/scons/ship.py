@@ -16,7 +16,7 @@ from cook_rules.scons.session import BuildFailed
 from cook_rules.scons.sources import disk_path
 from cook_rules.shipping.package import Package
 from pakformat import PakError
-from pakformat.console import describe_error
+from zpkg_tools.console import describe_error
 
 _ARGUMENTS = {
     "start_scene": str,

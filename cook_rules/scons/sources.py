@@ -14,7 +14,7 @@ from cook_rules.config.request import Input, Request
 from cook_rules.graph.survey import CONFIG_NAME, Survey
 from cook_rules.scons.node import CompanionFile, CookedFile
 from cook_rules.scons.session import session
-from pakformat.console import slashed
+from zpkg_tools.console import slashed
 
 
 def disk_path(node: Any) -> str:

@@ -17,7 +17,7 @@ from cook_rules.errors import FAILED, MISCONFIGURED, Interrupted, Misconfigured,
 from cook_rules.graph.survey import Survey
 from cook_rules.scons.arguments import with_host_cache
 from cook_rules.scons.session import BuildFailed, interrupt, poll_interrupt, session
-from pakformat.platforms import PLATFORMS
+from pakformat.container.platforms import PLATFORMS
 
 if TYPE_CHECKING:
     from cook_rules.driver.cook import Cook

@@ -19,7 +19,7 @@ from cook_rules.scons import builders
 from cook_rules.scons.arguments import environment_defaults, variable_of
 from cook_rules.scons.live import cook_check, cook_watch
 from cook_rules.scons.ship import ship
-from pakformat.console import use_utf8
+from zpkg_tools.console import use_utf8
 
 # These mean something for a type's own assets. One more would break the games whose types use that name.
 _RESERVED_SETTINGS = ("match", "platform", "config", "chunk")

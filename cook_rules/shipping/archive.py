@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 from pakformat import Pak, PakError
-from pakformat.publish import move_into_place, temporary_beside
+from zpkg_tools.paks.publish import move_into_place, temporary_beside
 
 _DATE = (1980, 1, 1, 0, 0, 0)  # the earliest that zip can hold
 _UNIX = 3

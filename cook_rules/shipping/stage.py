@@ -14,12 +14,13 @@ from cook_rules.shipping.archive import write_archive
 from cook_rules.shipping.package import Package
 from cook_rules.shipping.steam import upload, write_build_script
 from pakformat import Pak
-from pakformat.chunks import chunk_path
-from pakformat.console import slashed
-from pakformat.loose import LISTING, Listing, extract
-from pakformat.names import printable
-from pakformat.publish import move_into_place, temporary_beside
-from pakformat.verify import find_damage
+from pakformat.container.loose import LISTING, Listing
+from pakformat.container.names import printable
+from zpkg_tools.console import slashed
+from zpkg_tools.paks.chunks import chunk_path
+from zpkg_tools.paks.extract import extract
+from zpkg_tools.paks.publish import move_into_place, temporary_beside
+from zpkg_tools.paks.verify import find_damage
 
 _TOOLS = ("panzerfaust", "tetragrama", "pluginsdk")  # ZEngine's launcher, editor and SDK
 _NEVER_FOLDERS = ("source", "scripts", "cache", *_TOOLS, ".cook", ".git")

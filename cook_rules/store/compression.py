@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from cook_rules.drafts.sound import is_encoded_ogg
 from cook_rules.store.storage import MAX_COMPRESSED_FILE
-from pakformat import compression, layout
-from pakformat.blocks import MAX_BLOCK_SIZE
+from pakformat.container import compression, layout
+from pakformat.container.blocks import MAX_BLOCK_SIZE
 
 if TYPE_CHECKING:
-    from pakformat.payloads.sections import Array
+    from pakformat.arrays import Array
 
 KTX_START = b"\xabKTX"
 # A block's size and level. The higher level wins back what cutting loses, so that streaming costs under 3%.
@@ -41,7 +41,7 @@ def block_compressor(head: bytes, size: int, method: str) -> tuple[int, Callable
     """The block size for a payload of this start and size, and what compresses each block."""
     if method == "gdeflate":
         from cook_rules.store.gdeflate import encode_tile
-        from pakformat.gdeflate import TILE_SIZE
+        from pakformat.container.gdeflate import TILE_SIZE
 
         # Even a block of noise is a tile, so that a GPU takes the whole entry in one command.
         return TILE_SIZE, lambda block: (encode_tile(block), layout.GDEFLATE)

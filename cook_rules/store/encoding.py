@@ -14,10 +14,11 @@ from cook_rules.errors import CookError
 from cook_rules.store.compression import KTX_START, Stored, block_compressor, compress, stays_raw
 from cook_rules.store.segment import Blob, SegmentWriter
 from cook_rules.store.storage import Storage, codec_of
-from pakformat import PakError, layout
-from pakformat.blocks import Block, encode_table, table_size
-from pakformat.compression import saves_enough
-from pakformat.stored import read_range
+from pakformat import PakError
+from pakformat.container import layout
+from pakformat.container.blocks import Block, encode_table, table_size
+from pakformat.container.compression import saves_enough
+from zpkg_tools.paks.stored import read_range
 
 _TOO_LARGE = "it cooks to more than 4 GiB, the limit for one entry; split it or make it smaller"
 _FLAGS = {name: flag for flag, name in layout.CODECS.items()}

@@ -1,9 +1,9 @@
-"""Encodes one GDeflate tile, in the kernel. `pakformat.gdeflate` decodes it."""
+"""Encodes one GDeflate tile, in the kernel. `pakformat.container.gdeflate` decodes it."""
 
 import numpy as np
 
 from cook_rules.native.library import call
-from pakformat.gdeflate import TILE_SIZE
+from pakformat.container.gdeflate import TILE_SIZE
 
 # The headers of the most blocks that gdeflate.c makes, and the bits that the lanes fetch ahead.
 MAX_GROWTH = 320

@@ -13,9 +13,9 @@ from typing import BinaryIO, Self
 import msgspec
 from zlib_ng.zlib_ng import crc32
 
-from pakformat.blocks import decode_stored
-from pakformat.publish import CHUNK_SIZE, Chunks, move_into_place, temporary_beside
-from pakformat.stored import read_range
+from pakformat.container.blocks import decode_stored
+from zpkg_tools.paks.publish import CHUNK_SIZE, Chunks, move_into_place, temporary_beside
+from zpkg_tools.paks.stored import read_range
 
 SUFFIX = ".blobs"
 _OPEN_SEGMENTS = 128

@@ -21,8 +21,8 @@ from cook_rules.store.pace import Pace
 from cook_rules.store.segment import Blob, BlobReader, Segment, SegmentWriter
 from cook_rules.store.storage import codec_of
 from cook_rules.store.store import ResultName, Store
-from pakformat.publish import TEMPORARY_SUFFIX, is_full_disk
-from pakformat.stored import read_range
+from zpkg_tools.paks.publish import TEMPORARY_SUFFIX, is_full_disk
+from zpkg_tools.paks.stored import read_range
 
 T = TypeVar("T")
 # Takes a group of items, a scratch file with a folder to itself, and the pace to report to.

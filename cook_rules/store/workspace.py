@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from cook_rules.store.store import Store
-from pakformat.publish import TEMPORARY_SUFFIX
+from zpkg_tools.paks.publish import TEMPORARY_SUFFIX
 
 _POLL_SECONDS = 0.1
 

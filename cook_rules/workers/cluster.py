@@ -22,7 +22,7 @@ from cook_rules.workers.messages import BatchResult, CookBatch, FileRef, JobResu
 from cook_rules.workers.pool import WorkerDied
 from cook_rules.workers.roster import Member, Roster
 from cook_rules.workers.schedule import POLL_SECONDS
-from pakformat.publish import temporary_beside
+from zpkg_tools.paks.publish import temporary_beside
 
 _CONNECT_SECONDS = 5
 _ATTEMPTS = 3

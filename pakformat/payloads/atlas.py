@@ -7,7 +7,7 @@ from struct import Struct
 from typing import NamedTuple
 from uuid import UUID
 
-from pakformat.names import clean
+from pakformat.container.names import clean
 from pakformat.payloads.sections import SectionReader, SectionWriter, pick, require
 
 _MAGIC = b"ZATL"

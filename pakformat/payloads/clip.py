@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pakformat.arrays import Array
 from pakformat.payloads.binding import Target, bind_targets
 from pakformat.payloads.keyframes import interpolate
 from pakformat.payloads.scene import Scene
-from pakformat.payloads.sections import Array
 
 MAGIC = b"ZANM"
 PATHS = ("translation", "rotation", "scale", "weights")

@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _MOST_TERMS, _NEGLIGIBLE = 40, 1e-11
 

@@ -13,9 +13,10 @@ from typing import Any
 import meshopt
 import numpy as np
 
+from pakformat.arrays import Array
 from pakformat.errors import DamagedPak
 from pakformat.payloads.meshlets import MESHLET_RECORDS, Meshlets, read_meshlets, write_meshlets
-from pakformat.payloads.sections import BYTE, Array, SectionReader, SectionWriter, Span, part, pick, require
+from pakformat.payloads.sections import BYTE, SectionReader, SectionWriter, Span, part, pick, require
 
 # Positions are the values of VkPrimitiveTopology.
 TOPOLOGIES = ("points", "lines", "line_strip", "triangles")

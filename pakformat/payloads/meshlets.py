@@ -5,7 +5,8 @@ from struct import Struct
 
 import numpy as np
 
-from pakformat.payloads.sections import BYTE, Array, SectionReader, SectionWriter, require
+from pakformat.arrays import Array
+from pakformat.payloads.sections import BYTE, SectionReader, SectionWriter, require
 
 MESHLET = np.dtype(
     [

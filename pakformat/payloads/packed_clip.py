@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pakformat.arrays import Array
 from pakformat.payloads.clip import INTERPOLATIONS, MAGIC, PATHS, Animation, Channel
 from pakformat.payloads.keyframes import dot
-from pakformat.payloads.sections import BYTE, Array, SectionReader, SectionWriter, pick, require
+from pakformat.payloads.sections import BYTE, SectionReader, SectionWriter, pick, require
 from pakformat.payloads.varints import decode_varints, encode_varints, from_changes, to_changes
 
 _VERSION = 2

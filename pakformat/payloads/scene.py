@@ -6,6 +6,7 @@ from struct import Struct
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from pakformat.arrays import Array
 from pakformat.payloads.references import (
     RECORD,
     WHOLE,
@@ -17,7 +18,6 @@ from pakformat.payloads.references import (
 from pakformat.payloads.sections import (
     BYTE,
     FLOAT,
-    Array,
     SectionReader,
     SectionWriter,
     part,

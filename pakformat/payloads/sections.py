@@ -14,8 +14,9 @@ from uuid import UUID
 import numpy as np
 import numpy.typing as npt
 
+from pakformat.arrays import Array
+from pakformat.container.layout import align
 from pakformat.errors import DamagedPak, WrongPak
-from pakformat.layout import align
 
 VERSION = 1
 BYTE = Struct("B")
@@ -24,7 +25,6 @@ _HEADER = Struct("<4sHHII")
 _PLACE = Struct("<II")
 _NIL = bytes(16)
 
-Array = npt.NDArray[Any]
 Span = tuple[int, int]
 T = TypeVar("T")
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pakformat.payloads.sections import Array, require
+from pakformat.arrays import Array
+from pakformat.payloads.sections import require
 
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
 

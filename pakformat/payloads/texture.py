@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from struct import Struct, iter_unpack, pack
 
-from pakformat.payloads.formats import BY_VK_FORMAT, FORMATS, Format
 from pakformat.payloads.sections import require
+from pakformat.schema.texture_formats import BY_VK_FORMAT, FORMATS, Format
 
 IDENTIFIER = b"\xabKTX 20\xbb\r\n\x1a\n"
 HEADER = Struct("<12s9I4I2Q")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 
 def compose(translation: Sequence[float], rotation: Sequence[float], scale: Sequence[float]) -> Array:

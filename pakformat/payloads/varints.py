@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pakformat.payloads.sections import Array, require
+from pakformat.arrays import Array
+from pakformat.payloads.sections import require
 
 _SHIFTS = np.arange(0, 35, 7, dtype=np.uint32)
 

@@ -9,8 +9,8 @@ from cook_rules.importers.images.opening import open_image
 from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.texture.cook import cook_texture
 from cook_rules.kinds.texture.settings import TextureSettings
-from pakformat.payloads.pixels import decode_pixels
 from pakformat.payloads.texture import HEADER, IDENTIFIER, LEVEL, load_texture
+from zpkg_tools.pixels import decode_pixels
 
 
 def dds(body, side=1, levels=1, fourcc=b"", flags=4, bits=0, masks=(0, 0, 0, 0), caps=0, depth=0):

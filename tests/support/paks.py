@@ -5,11 +5,11 @@ import hashlib
 import uuid
 import zlib
 
-from pakformat.commands.report.build import Build
-from pakformat.commands.report.data import Report
-from pakformat.kinds import EXTENSIONS, payload_extension
-from pakformat.manifest import Manifest, Record
-from pakformat.writer import PakImage
+from pakformat.container.manifest import Manifest, Record
+from pakformat.schema.kinds import EXTENSIONS, payload_extension
+from zpkg_tools.paks.writer import PakImage
+from zpkg_tools.report.build import Build
+from zpkg_tools.report.data import Report
 
 KINDS = {extension: kind for kind, extension in EXTENSIONS.items() if extension}
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pakformat import Pak, payloads
-from pakformat.chunks import family_of
-from pakformat.kinds import payload_type
+from pakformat.schema.kinds import payload_type
 from tests.support.watching import contents
+from zpkg_tools.paks.chunks import family_of
 
 SCONSTRUCT = """
 import cook_rules

@@ -4,7 +4,7 @@ import contextlib
 import subprocess
 
 from pakformat import Pak, PakError, payloads
-from pakformat.verify import find_damage
+from zpkg_tools.paks.verify import find_damage
 
 LOADERS = [getattr(payloads, name) for name in payloads.__all__ if name.startswith("load_")]
 

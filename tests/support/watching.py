@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 from pakformat import Mount
-from pakformat.chunks import family_of
+from zpkg_tools.paks.chunks import family_of
 
 # What `scons watch` prints for the events that `zcook --json` names.
 LINES = {"watching": "Watching for", "overlay": "Overlay published", "error": ".*: error: "}

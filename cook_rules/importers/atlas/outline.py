@@ -10,7 +10,7 @@ from cook_rules.drafts.source import Note
 from cook_rules.drafts.texture import Box
 from cook_rules.errors import CookError
 from cook_rules.importers.images.opening import open_image
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _LEAVE_OUT = "or add it to the atlas's exclude"
 

@@ -11,7 +11,7 @@ from cook_rules.drafts.texture import AlphaMeaning
 from cook_rules.importers.atlas.layout import Member, PageLayout
 from cook_rules.importers.images.opening import open_image
 from cook_rules.versions import code_version
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 
 class PagePicture:

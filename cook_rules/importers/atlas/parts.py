@@ -9,8 +9,8 @@ from cook_rules.drafts.texture import TextureDraft
 from cook_rules.importers.atlas.layout import Layout, PageLayout, page_name
 from cook_rules.importers.atlas.page import PagePicture
 from cook_rules.importers.settings import ImportSettings
-from pakformat.kinds import ATLAS_EXTENSION
 from pakformat.payloads.atlas import Atlas, Page, Sprite, encode_atlas
+from pakformat.schema.kinds import ATLAS_EXTENSION
 
 
 def read(source: Source, settings: ImportSettings) -> list[Part]:

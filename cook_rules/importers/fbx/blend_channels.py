@@ -7,7 +7,7 @@ import numpy as np
 
 from cook_rules.importers.fbx.tracks import Take, Track
 from cook_rules.importers.polygons import require_finite
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 
 class Target(NamedTuple):

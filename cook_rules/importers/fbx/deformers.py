@@ -9,7 +9,7 @@ from cook_rules.drafts.source import DecodeBudget, Source
 from cook_rules.importers.fbx.blend_channels import Target, read_targets
 from cook_rules.importers.fbx.blend_shapes import Morpher
 from cook_rules.importers.fbx.skins import Skinning
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 
 def add_deformers(

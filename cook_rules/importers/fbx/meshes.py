@@ -12,7 +12,7 @@ from cook_rules.importers.fbx.materials import Surface
 from cook_rules.importers.fbx.skins import Skinning
 from cook_rules.importers.fbx.uv_sets import choose_uv_sets, worn_in_slot
 from cook_rules.importers.polygons import require_finite, triangulate
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _RESIDUE = 1e-13  # of the largest coordinate
 

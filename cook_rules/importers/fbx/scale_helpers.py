@@ -13,7 +13,7 @@ import numpy as np
 from cook_rules.drafts.source import Note, Source
 from cook_rules.importers.fbx.tracks import Take, Track
 from cook_rules.importers.scenes import parents_first
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _UNEVEN = 1e-4
 _SMALLEST = 1e-3

@@ -13,8 +13,8 @@ from cook_rules.importers.fbx.lights import LIGHT_TURN, read_light
 from cook_rules.importers.fbx.skins import Joint, Skinning
 from cook_rules.importers.polygons import require_finite
 from cook_rules.importers.scenes import attach, parents_first
+from pakformat.arrays import Array
 from pakformat.payloads.scene import Entity, Scene, Skin
-from pakformat.payloads.sections import Array
 
 
 class MeshPart(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from cook_rules.drafts.source import Note, Source
 from cook_rules.errors import CookError
 from cook_rules.importers.polygons import require_finite
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _MOST_JOINTS = 1 << 16
 _IDENTITY = ((1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 0))

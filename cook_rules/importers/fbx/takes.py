@@ -9,7 +9,7 @@ from cook_rules.drafts.source import Source
 from cook_rules.importers.fbx.tracks import Take, Track
 from cook_rules.importers.fbx.transforms import local_transform
 from cook_rules.importers.polygons import require_finite
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _COLUMNS = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
 

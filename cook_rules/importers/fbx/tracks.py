@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _LONGEST_STEP = 0.00101  # ufbx bakes a step as two keys a millisecond apart
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from cook_rules.importers.polygons import require_finite
 from cook_rules.importers.scenes import place, unit_quaternion
+from pakformat.arrays import Array
 from pakformat.payloads.scene import Entity
-from pakformat.payloads.sections import Array
 from pakformat.payloads.transforms import compose
 
 Numbers = tuple[float, ...]

@@ -16,7 +16,7 @@ from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.polygons import require_finite
 from cook_rules.parsing.paths import UniqueNames
 from cook_rules.parsing.text import decode_json
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}

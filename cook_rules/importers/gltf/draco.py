@@ -6,7 +6,7 @@ from cook_rules.errors import missing_extra
 from cook_rules.importers.gltf import schema
 from cook_rules.importers.gltf.document import Document, interpret
 from cook_rules.importers.gltf.schema import broken, item
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 
 def decode_draco(

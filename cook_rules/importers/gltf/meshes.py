@@ -13,7 +13,7 @@ from cook_rules.importers.gltf.materials import normal_map_uv
 from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.gltf.variants import materials_by_variant
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 # The semantic and the widths allowed.
 _ATTRIBUTES = {

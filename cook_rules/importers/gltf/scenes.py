@@ -13,8 +13,8 @@ from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.gltf.variants import declared_variants, materials_by_variant
 from cook_rules.importers.scenes import attach, parents_first, place, unit_quaternion
 from cook_rules.parsing.text import encode_json
+from pakformat.arrays import Array
 from pakformat.payloads.scene import Camera, Entity, Light, Scene, Skin, Swap
-from pakformat.payloads.sections import Array
 
 _INSTANCE_COLUMNS = {"TRANSLATION": slice(0, 3), "ROTATION": slice(3, 7), "SCALE": slice(7, 10)}
 

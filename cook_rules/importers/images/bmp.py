@@ -11,7 +11,7 @@ from cook_rules.importers.images.channels import to_rgba
 from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version
 from cook_rules.importers.images.raster import open_with_pillow
 from cook_rules.importers.images.samples import decoding, unpack_fields
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _PLAIN, _RLE8, _RLE4, _BITFIELDS, _ALPHA_BITFIELDS = 0, 1, 2, 3, 6
 _DEPTHS = {_PLAIN: (1, 4, 8, 16, 24, 32), _RLE8: (8,), _RLE4: (4,), _BITFIELDS: (16, 24, 32)}

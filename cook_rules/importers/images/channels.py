@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _BAND_TEXELS = 1 << 18
 

@@ -12,7 +12,7 @@ from cook_rules.importers.images.ktx2 import read_ktx2
 from cook_rules.importers.images.picture import LazyPicture, damaged, decoder_version
 from cook_rules.importers.images.pixel_formats import unsigned_blocks
 from cook_rules.importers.images.surfaces import Surfaces
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 from pakformat.payloads.texture import Texture
 
 

@@ -8,7 +8,7 @@ from cook_rules.drafts.texture import Picture, TextureDraft
 from cook_rules.errors import CookError
 from cook_rules.importers.images.picture import LazyPicture, decoder_version
 from cook_rules.parsing.text import plain_bytes
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _MAX_SIZE = 256
 # What each keyword must say, for a texture coordinate to be the colour that is looked up.

@@ -9,7 +9,7 @@ from cook_rules.errors import CookError
 from cook_rules.importers.images.picture import damaged
 from cook_rules.importers.images.pixel_formats import A4R4G4B4, A8, PIXEL_FORMATS, PixelFormat, masked
 from cook_rules.importers.images.surfaces import Surfaces, format_refused
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 # DXGI formats as VkFormats: floats, plain integers, packed integers, BC, and the numbers given to ASTC.
 _DXGI = {2: 109, 6: 106, 10: 97, 16: 103, 26: 122, 34: 83, 40: 126, 41: 100, 54: 76, 67: 123}

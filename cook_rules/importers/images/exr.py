@@ -9,7 +9,7 @@ import numpy as np
 from cook_rules.errors import CookError, missing_extra
 from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version
 from cook_rules.importers.images.samples import FloatPicture, decoding
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _COLOUR_NAMES = (("r", "g", "b"), ("red", "green", "blue"), ("x", "y", "z"), ("r", "g"), ("y",))
 _ALPHA_NAMES = ("a", "alpha")

@@ -6,7 +6,7 @@ import imagecodecs
 
 from cook_rules.errors import CookError
 from cook_rules.importers.images.picture import LazyPicture, decoder_version
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _RESOLUTION = re.compile(rb"\n\r?\n([-+])Y +(\d{1,9}) +([-+])X +(\d{1,9})\r?\n")
 _PLAIN_HEADER = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n"

@@ -10,7 +10,7 @@ from cook_rules.drafts.texture import AlphaMeaning, Picture
 from cook_rules.errors import CookError
 from cook_rules.importers.images.channels import full_value, to_rgba
 from cook_rules.importers.images.picture import decoder_version
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _JPEG_TINT = 0.02  # how far apart the channels of a grey picture may be, on average
 

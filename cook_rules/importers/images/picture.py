@@ -9,7 +9,7 @@ from cook_rules.errors import CookError
 from cook_rules.versions import code_version, library_versions
 
 if TYPE_CHECKING:
-    from pakformat.payloads.sections import Array
+    from pakformat.arrays import Array
 
 ANIMATED = "it is animated, and only its first frame is cooked; save the frames as an array"
 _MAX_HALF = 65504

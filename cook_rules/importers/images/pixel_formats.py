@@ -8,9 +8,9 @@ import imagecodecs
 import numpy as np
 import texture2ddecoder
 
-from pakformat.payloads.formats import BY_VK_FORMAT, FORMATS, Format
-from pakformat.payloads.pixels import decode_pixels
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
+from pakformat.schema.texture_formats import BY_VK_FORMAT, FORMATS, Format
+from zpkg_tools.pixels import decode_pixels
 
 A4R4G4B4, A8 = 1000340000, 1000470001
 _ASTC_HDR = 1000066000

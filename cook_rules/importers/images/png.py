@@ -11,7 +11,7 @@ from zlib_ng.zlib_ng import crc32
 from cook_rules.importers.images.picture import ANIMATED, LazyPicture, damaged, decoder_version
 from cook_rules.native.files import kernel_version
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _FIRST_CHUNK = 8
 _CHANNELS = {0: 1, 4: 2, 2: 3, 6: 4}  # by colour type

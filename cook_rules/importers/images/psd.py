@@ -17,7 +17,7 @@ from cook_rules.importers.images.samples import (
     FloatPicture,
     remove_matte,
 )
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _BITMAP, _GREY, _INDEXED, _RGB, _CMYK, _MULTICHANNEL, _DUOTONE, _LAB = 0, 1, 2, 3, 4, 7, 8, 9
 _COLOUR_CHANNELS = {_BITMAP: 1, _GREY: 1, _INDEXED: 1, _RGB: 3, _CMYK: 4, _DUOTONE: 1}

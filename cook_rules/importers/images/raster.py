@@ -12,7 +12,7 @@ from PIL import Image, ImageFile, UnidentifiedImageError
 from cook_rules.errors import CookError
 from cook_rules.importers.images.channels import bands
 from cook_rules.importers.images.picture import ANIMATED, LazyPicture, check_size, damaged, decoder_version
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 # Pillow can run other programs for some further formats, and knows many that games do not use.
 _FORMATS = ("JPEG", "GIF", "PPM", "TIFF", "WEBP", "TGA")

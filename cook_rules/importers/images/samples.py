@@ -8,7 +8,7 @@ import numpy as np
 from cook_rules.errors import CookError
 from cook_rules.importers.images.channels import bands, full_value
 from cook_rules.importers.images.picture import LazyPicture, damaged
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 INKS_GUESSED = "it is CMYK, and its colours are approximated without a printer's profile; save it as RGB"
 SPARE_CHANNELS = (

@@ -9,7 +9,7 @@ from PIL import Image
 from cook_rules.importers.images.channels import to_rgba
 from cook_rules.importers.images.picture import LazyPicture, damaged, decoder_version
 from cook_rules.importers.images.samples import remove_matte, unpack_fields
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _HEADER = struct.Struct("<BBBHHB4xHHBB")
 _MAPPED, _GREY, _RUN_LENGTH = 1, 3, 8  # in the image type

@@ -22,7 +22,7 @@ from cook_rules.importers.images.samples import (
     decoding,
     remove_matte,
 )
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _Tag = ExifTags.Base
 _WHITE_IS_ZERO, _GREY, _RGB, _CMYK = 0, 1, 2, 5

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 # These follow the C.
 FACE, LINE, POINT, OTHER = range(3, 7)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from cook_rules.importers.obj.bulk import Bulk
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _POLYPAINT = re.compile(rb"#MRGB[ \t]+((?:[0-9A-Fa-f]{8})+)")
 

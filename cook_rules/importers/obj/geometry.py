@@ -12,7 +12,7 @@ from cook_rules.importers.obj.bulk import FACE, LINE, NO_INDEX, POINT, Bulk
 from cook_rules.importers.obj.normals import with_normals
 from cook_rules.importers.obj.parse import Document, Run
 from cook_rules.importers.polygons import triangulate
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _LEAST_CORNERS = {FACE: 3, LINE: 2, POINT: 1}
 

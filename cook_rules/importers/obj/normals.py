@@ -8,7 +8,7 @@ from cook_rules.importers.obj.bulk import FACE, NO_INDEX, Bulk
 from cook_rules.importers.obj.parse import Run
 from cook_rules.importers.polygons import polygon_normals
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 
 def with_normals(bulk: Bulk, runs: list[Run]) -> Bulk:

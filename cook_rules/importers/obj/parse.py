@@ -20,7 +20,7 @@ from cook_rules.importers.obj.bulk import (
 )
 from cook_rules.importers.obj.colors import vertex_colors
 from cook_rules.importers.obj.statements import blocks, name_in
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _FREE_FORM = (b"curv", b"curv2", b"surf")
 _PARTS_OF_FREE_FORM = b"vp cstype deg bmat step parm end trim hole scrv sp con mg ctech stech"

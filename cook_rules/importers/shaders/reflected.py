@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from cook_rules.drafts.shader import REFLECTION
 from cook_rules.drafts.source import Linker, Part, Sibling
-from pakformat.kinds import REFLECTION_EXTENSION
+from pakformat.schema.kinds import REFLECTION_EXTENSION
 
 
 def beneath(*names: str) -> str:

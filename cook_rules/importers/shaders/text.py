@@ -10,7 +10,7 @@ from cook_rules.importers.settings import ImportSettings
 from cook_rules.importers.shaders.includes import SHADER_ATTRIBUTE, Includes
 from cook_rules.importers.shaders.reflected import beneath, shader_parts
 from cook_rules.parsing.paths import UniqueNames
-from pakformat.kinds import payload_extension
+from pakformat.schema.kinds import payload_extension
 
 # From within one attribute, past any others and the result's type, to a function's name.
 _FUNCTION = re.compile(rb"[^\]]*\]+(?:\s*\[[^\]]*\]+)*[^(;{]*?\b(\w+)\s*\(")

@@ -9,8 +9,8 @@ from cook_rules.kinds.animation.levers import REACH, Extents
 from cook_rules.kinds.animation.pieces import Pieces
 from cook_rules.kinds.animation.skeleton import Skeleton
 from cook_rules.kinds.animation.tracks import Tracks
+from pakformat.arrays import Array
 from pakformat.payloads.keyframes import length
-from pakformat.payloads.sections import Array
 
 _REMEMBERED_BATCHES = 32
 

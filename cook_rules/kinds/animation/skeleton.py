@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from cook_rules.drafts.animation import RestNode
+from pakformat.arrays import Array
 from pakformat.payloads.animation import Channel
-from pakformat.payloads.sections import Array
 
 Pose = dict[str, Array]  # by path: components, joints, and then any axes of time
 

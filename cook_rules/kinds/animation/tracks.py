@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from pakformat.arrays import Array
 from pakformat.payloads.animation import Channel
 from pakformat.payloads.keyframes import dot, interpolate, length
-from pakformat.payloads.sections import Array
 
 
 class Tracks:

@@ -6,7 +6,7 @@ from cook_rules.drafts.rows import distinct_rows
 from cook_rules.drafts.vectors import cross, normalized
 from cook_rules.kinds.mesh.tangents import corner_tangents
 from cook_rules.kinds.mesh.vertices import Geometry
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _ROUNDING = 1e-5  # a target that turns no direction further than this needs no stream
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cook_rules.kinds.mesh.meshoptimizer import load_meshoptimizer
+from pakformat.arrays import Array
 from pakformat.payloads.mesh import Attribute
-from pakformat.payloads.sections import Array
 
 _MIN_GAIN = 0.9
 _MAX_RELATIVE_ERROR = 0.25

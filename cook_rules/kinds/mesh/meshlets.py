@@ -3,8 +3,8 @@
 import numpy as np
 
 from cook_rules.kinds.mesh.meshoptimizer import Bounds, load_meshoptimizer
+from pakformat.arrays import Array
 from pakformat.payloads.meshlets import MESHLET, Meshlets
-from pakformat.payloads.sections import Array
 
 _CONE_WEIGHT = 0.25  # as meshoptimizer advises where clusters are culled by their cones
 

@@ -6,8 +6,8 @@ import meshopt
 import numpy as np
 
 from cook_rules.drafts.rows import column_bounds, distinct_corners, take_rows
+from pakformat.arrays import Array
 from pakformat.payloads.mesh import Mapper
-from pakformat.payloads.sections import Array
 
 # A large mesh is ordered in slabs, side by side. Their number is fixed, so that no result depends on the threads.
 _SLABS = 4

@@ -4,8 +4,8 @@ import meshopt
 import numpy as np
 
 from cook_rules.drafts.rows import column_bounds
+from pakformat.arrays import Array
 from pakformat.payloads.mesh import VERTEX_FORMATS, Attribute
-from pakformat.payloads.sections import Array
 
 Grid = tuple[Array, float]  # the corner and the step of the grid to which positions are rounded
 

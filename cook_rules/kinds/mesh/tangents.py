@@ -4,7 +4,7 @@ import numpy as np
 
 from cook_rules.drafts.rows import distinct_rows
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _CORNER_DOUBLES = 9  # the size of a Corner
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cook_rules.drafts.rows import distinct_corners, distinct_rows, take_rows
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 
 @dataclass

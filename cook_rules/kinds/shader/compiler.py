@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cook_rules.errors import Misconfigured
 from cook_rules.versions import file_stamp
-from pakformat.console import slashed
+from zpkg_tools.console import slashed
 
 
 class Language(NamedTuple):

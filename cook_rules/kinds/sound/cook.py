@@ -17,7 +17,7 @@ from cook_rules.kinds.sound.resampling import resampled
 from cook_rules.kinds.sound.speakers import mixed
 from cook_rules.kinds.sound.vorbis import encode_vorbis
 from cook_rules.kinds.sound.wav import encode_adpcm, encode_pcm
-from pakformat.layout import MAX_ENTRY_SIZE
+from pakformat.container.layout import MAX_ENTRY_SIZE
 
 _ENCODERS = {"opus": encode_opus, "vorbis": encode_vorbis, "adpcm": encode_adpcm, "pcm": encode_pcm}
 _BYTES_A_SAMPLE = {"adpcm": 0.51, "pcm": 2}  # the others have a bitrate

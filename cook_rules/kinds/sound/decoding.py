@@ -10,7 +10,7 @@ from cook_rules.drafts.sound import SoundDraft
 from cook_rules.errors import CookError
 from cook_rules.kinds.sound.signal import BLOCK_FRAMES, Signal
 from cook_rules.kinds.sound.speakers import ogg_order, speakers_of
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 from pakformat.payloads.sound.header import Header
 
 _LOUDEST = 1e6  # far past any recording, and far from overflowing

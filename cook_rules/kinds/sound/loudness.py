@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from cook_rules.kinds.sound.signal import Signal
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 # The two biquads of the K-weighting, for 48 kHz: a shelf for the head, and a high pass.
 _FILTER_RATE = 48000

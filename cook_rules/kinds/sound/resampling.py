@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from cook_rules.kinds.sound.signal import BLOCK_FRAMES, Signal
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _REACH = 512  # frames at the lower rate: more than the filter looks to either side
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 BLOCK_FRAMES = 1 << 15
 

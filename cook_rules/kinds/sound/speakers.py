@@ -4,7 +4,7 @@ import numpy as np
 
 from cook_rules.errors import CookError
 from cook_rules.kinds.sound.signal import Signal
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 # By their bits in WAV's channel mask: front, back, side and top; left, right and centre.
 _ALL = "FL FR FC LFE BL BR FCL FCR BC SL SR TC TFL TFC TFR TBL TBC TBR".split()  # noqa: SIM905

@@ -16,7 +16,7 @@ from cook_rules.errors import CookError
 from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.sound.signal import Signal
 from cook_rules.kinds.sound.speakers import ogg_order, require_ogg_speakers, speakers_of
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 from pakformat.payloads.sound.comments import loop_comments
 from pakformat.payloads.sound.ogg import FIRST, VORBIS_COMMENTS, Page, read_pages, take_packets
 

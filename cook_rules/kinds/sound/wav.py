@@ -10,7 +10,7 @@ from cook_rules.errors import CookError
 from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.sound.signal import Signal
 from cook_rules.kinds.sound.speakers import mask_of
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 from pakformat.payloads.sound.wav import EXTENSIBLE, PCM, SUBFORMAT_END
 
 _FULL_SCALE = 32768

@@ -8,7 +8,7 @@ from cook_rules.kinds.texture.usage import cooked_usage, imply_settings
 from cook_rules.native.files import kernel_version
 from cook_rules.parsing.settings import fields_of
 from cook_rules.versions import command_version, find_program, library_versions
-from pakformat.platforms import PLATFORMS
+from pakformat.container.platforms import PLATFORMS
 
 _ENCODERS = ("astcenc", "bc7enc")
 

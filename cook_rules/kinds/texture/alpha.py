@@ -7,7 +7,7 @@ import numpy as np
 
 from cook_rules.drafts.texture import Box
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _NEARLY = 8
 _MAX_SOFT_SHARE = 0.2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _STEPS = np.array([31, 63, 31])
 _CLEAR = 3

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from cook_rules.kinds.texture.bands import Bands
-from pakformat.payloads.formats import Format
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
+from pakformat.schema.texture_formats import Format
 
 # Takes blocks of shape (n, height, width, 4), and returns a row of bytes for each.
 BlockEncoder = Callable[[Array], Array]

@@ -13,9 +13,9 @@ from cook_rules.kinds.texture.blocks import as_strip, encode_levels
 from cook_rules.kinds.texture.kernel import KERNEL_FORMATS, encode_level, mend_alpha
 from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.kinds.texture.uncompressed import pack_texels
-from pakformat.payloads.formats import FORMATS, Format
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 from pakformat.payloads.texture import Texture
+from pakformat.schema.texture_formats import FORMATS, Format
 
 ASTC_EFFORT = {"fast": 0, "default": 60, "best": 98}
 _BC6H_PROFILES = {"fast": "veryfast", "default": "fast", "best": "basic"}

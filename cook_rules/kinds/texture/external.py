@@ -12,8 +12,8 @@ from cook_rules.kinds.texture.blocks import pad_to_blocks
 from cook_rules.kinds.texture.encoders import ASTC_EFFORT
 from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.versions import absolute_command
-from pakformat.payloads.formats import Format
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
+from pakformat.schema.texture_formats import Format
 
 _BC7ENC_LEVELS = {"fast": 0, "default": 2, "best": 4}
 _ASTC_PRESETS = ("-fastest", "-fast", "-medium", "-thorough", "-verythorough", "-exhaustive")

@@ -12,9 +12,9 @@ from cook_rules.kinds.texture.mips import complete_chain
 from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.kinds.texture.shape import check_entry_size, empty_texture, format_of, usage_of
 from cook_rules.kinds.texture.treatment import Treatment
-from pakformat.payloads.formats import FORMATS
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 from pakformat.payloads.texture import ALPHA_CLASSES, Texture
+from pakformat.schema.texture_formats import FORMATS
 
 
 def cook_flat(draft: TextureDraft, settings: TextureSettings, bench: Workbench) -> Texture:

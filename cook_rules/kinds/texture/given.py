@@ -5,8 +5,8 @@ from dataclasses import replace
 from cook_rules.drafts.texture import Picture, TextureDraft, level_size
 from cook_rules.kinds.texture.alpha import is_nearly_opaque
 from cook_rules.kinds.texture.settings import TextureSettings
-from pakformat.payloads.formats import FORMATS
 from pakformat.payloads.texture import Texture
+from pakformat.schema.texture_formats import FORMATS
 
 
 def suits_as_it_is(draft: TextureDraft, settings: TextureSettings) -> bool:
@@ -32,7 +32,7 @@ def keepable_blocks(draft: TextureDraft, settings: TextureSettings) -> Texture |
 
 
 def _samples_as_opaque(blocks: Texture) -> bool:
-    from pakformat.payloads.pixels import decode_pixels
+    from zpkg_tools.pixels import decode_pixels
 
     return all(
         is_nearly_opaque(decode_pixels(blocks.image(0, index), blocks.format, blocks.width, blocks.height))

@@ -7,8 +7,8 @@ import numpy as np
 from cook_rules.kinds.texture.bands import BAND_TEXELS, Bands
 from cook_rules.kinds.texture.blocks import as_strip, to_blocks
 from cook_rules.native.library import call
-from pakformat.payloads.pixels import decode_pixels
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
+from zpkg_tools.pixels import decode_pixels
 
 KERNEL_FORMATS = ("bc7", "astc_4x4")
 _TIERS = ("fast", "default", "best")

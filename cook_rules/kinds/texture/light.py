@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _SRGB_STEPS = 65535
 _KERNEL_SPACES = ("color", "weighted color", "data", "normal", "floats")

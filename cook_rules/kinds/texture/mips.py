@@ -6,7 +6,7 @@ from cook_rules.drafts.texture import level_size
 from cook_rules.kinds.texture.alpha import bleed, coverage, keep_coverage
 from cook_rules.kinds.texture.light import Space, premultiply, srgb_curve
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 Size = tuple[int, int]
 _FLOATS = Space("data", False, is_float=True)

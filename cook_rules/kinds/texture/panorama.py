@@ -7,7 +7,7 @@ import numpy as np
 from cook_rules.kinds.texture.bands import Bands
 from cook_rules.kinds.texture.mips import resize_floats
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 # For each of Vulkan's faces: the direction of its middle, and of its columns and rows as they increase.
 FACES = np.array(

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pakformat.payloads.formats import Format
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
+from pakformat.schema.texture_formats import Format
 
 _MAX_HALF = 65504
 _RANGES = {"<u2": (0, 1), "<f2": (-_MAX_HALF, _MAX_HALF), "<f4": (-3.4e38, 3.4e38)}

@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 from cook_rules.drafts.texture import MAX_TEXTURE_SIDE
 from cook_rules.parsing import values
-from pakformat.platforms import PLATFORMS, Platform
+from pakformat.container.platforms import PLATFORMS, Platform
 
 USAGES = ("color", "normal", "data")
 _ASTC_BLOCKS = "4x4 5x4 5x5 6x5 6x6 8x5 8x6 8x8 10x5 10x6 10x8 10x10 12x10 12x12"

@@ -3,9 +3,9 @@
 from cook_rules.drafts.texture import TextureDraft
 from cook_rules.errors import CookError
 from cook_rules.kinds.texture.settings import TextureSettings
-from pakformat.layout import MAX_ENTRY_SIZE
-from pakformat.payloads.formats import FORMATS
+from pakformat.container.layout import MAX_ENTRY_SIZE
 from pakformat.payloads.texture import Texture
+from pakformat.schema.texture_formats import FORMATS
 
 
 def usage_of(draft: TextureDraft, settings: TextureSettings) -> str:

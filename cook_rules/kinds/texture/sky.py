@@ -14,7 +14,7 @@ from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.kinds.texture.shape import check_entry_size, empty_texture, format_of, usage_of
 from cook_rules.kinds.texture.sky_light import SkyLight, mean_levels
 from cook_rules.kinds.texture.treatment import Treatment
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 from pakformat.payloads.texture import Texture
 
 # Smaller faces than this show their texels, even at the roughest.

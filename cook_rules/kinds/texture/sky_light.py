@@ -7,7 +7,7 @@ import numpy as np
 from cook_rules.kinds.texture.bands import Bands
 from cook_rules.kinds.texture.panorama import FACES
 from cook_rules.native.library import call
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 
 _FINEST_SIDE = 512  # the narrowest lobe is several of its texels wide
 _HARMONICS_SIDE = 32

@@ -11,9 +11,9 @@ from cook_rules.kinds.texture.alpha import classify_cells, is_nearly_opaque, mak
 from cook_rules.kinds.texture.light import Space, deep_to_linear, rebuild_z, to_linear, to_stored
 from cook_rules.kinds.texture.precision import fit_to_range, is_deep, precision_lost, to_floats
 from cook_rules.kinds.texture.settings import TextureSettings
-from pakformat.payloads.formats import FORMATS
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 from pakformat.payloads.texture import Texture
+from pakformat.schema.texture_formats import FORMATS
 
 
 class Treatment:

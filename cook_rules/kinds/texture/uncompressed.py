@@ -3,8 +3,8 @@
 import numpy as np
 
 from cook_rules.kinds.texture.bands import Bands
-from pakformat.payloads.formats import Format
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
+from pakformat.schema.texture_formats import Format
 
 _MAX_E5B9G9R9 = 65408
 

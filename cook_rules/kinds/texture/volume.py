@@ -16,7 +16,7 @@ from cook_rules.kinds.texture.mips import resize_floats
 from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.kinds.texture.shape import check_entry_size, empty_texture, usage_of
 from cook_rules.kinds.texture.treatment import Treatment
-from pakformat.payloads.sections import Array
+from pakformat.arrays import Array
 from pakformat.payloads.texture import ALPHA_CLASSES, Texture
 
 

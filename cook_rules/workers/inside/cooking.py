@@ -17,7 +17,7 @@ from cook_rules.store.storage import codec_of
 from cook_rules.workers.inside.open_files import OpenFiles
 from cook_rules.workers.inside.reading import as_problem
 from cook_rules.workers.messages import BatchResult, CookBatch, CookJob, JobResult, RecompressBatch
-from pakformat.stored import read_range
+from zpkg_tools.paks.stored import read_range
 
 
 def cook_batch(batch: CookBatch, open_files: OpenFiles) -> BatchResult:

@@ -14,7 +14,7 @@ from cook_rules.errors import CookError, Problem, SourceChanged, problem_from
 from cook_rules.native.files import KernelUnusable
 from cook_rules.versions import file_stamp
 from cook_rules.workers.messages import CookJob, FileRef, ScanJob
-from pakformat.names import printable
+from pakformat.container.names import printable
 
 _SMALL_FILE = 1 << 22
 

@@ -1,0 +1,82 @@
+"""A folder of loose cooked files, `assets/<uuid>.<ext>`, as a layer of a mount."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+from uuid import UUID
+
+import msgspec
+
+from pakformat.container.names import parse_uuid_name
+from pakformat.container.reader import Entry, require_match
+from pakformat.errors import DamagedPak, PakError
+from pakformat.schema.kinds import EXTENSIONS
+
+LISTING = "assets/paths.json"
+_KINDS = {extension: kind for kind, extension in EXTENSIONS.items() if extension}
+
+
+class Listing(msgspec.Struct):
+    """Gives loose files their source paths and dependencies. Without one they take those of the layers below."""
+
+    platform: str
+    stamp: str
+    paths: dict[UUID, str]
+    dependencies: dict[UUID, list[UUID]] = {}
+
+
+class LooseFolder:
+    base = fingerprint = ""
+    _removals: frozenset[UUID] = frozenset()
+
+    def __init__(self, folder: Path, platform: str | None, stamp: str | None) -> None:
+        self.path = str(folder)
+        paths: dict[UUID, str] = {}
+        self._dependencies: dict[UUID, list[UUID]] = {}
+        try:
+            if (folder / LISTING).exists():
+                listing = msgspec.json.decode((folder / LISTING).read_bytes(), type=Listing)
+                require_match(self.path, (listing.platform, listing.stamp), platform, stamp)
+                paths, self._dependencies = listing.paths, listing.dependencies
+            files = list(os.scandir(folder / "assets"))
+        except OSError as error:
+            raise PakError(
+                f"{error.filename}: {error.strerror}; `zpkg extract` makes such a folder"
+            ) from None
+        except msgspec.MsgspecError as error:
+            raise DamagedPak(f"{folder / LISTING}: {error}; ship it again") from None
+        self._entries: dict[UUID, Entry] = {}
+        self._files: dict[UUID, str] = {}
+        for file in files:
+            if named := parse_uuid_name(file.name):
+                uuid, extension, size = named[0], named[1] or "", file.stat().st_size
+                kind = _KINDS.get(extension.lower(), "file")
+                self._entries[uuid] = Entry(uuid, paths.get(uuid, ""), kind, extension, 0, size, size, 0)
+                self._files[uuid] = file.path
+        self._by_path = {entry.path.casefold(): entry for entry in self._entries.values()}
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries.values())
+
+    def read(self, uuid: UUID) -> bytes:
+        with self.open(uuid) as file:
+            return file.read()
+
+    def dependencies(self, uuid: UUID) -> list[UUID] | None:
+        return self._dependencies[uuid].copy() if uuid in self._dependencies else None
+
+    def open(self, uuid: UUID) -> BinaryIO:
+        try:
+            return open(self._files[uuid], "rb")
+        except OSError as error:
+            raise PakError(f"{error.filename}: {error.strerror}; mount the folder again") from None
+
+    def close(self) -> None:
+        self._entries.clear()
+
+    def _entry_by_uuid(self, uuid: UUID) -> Entry | None:
+        return self._entries.get(uuid)
+
+    def _entry_by_path(self, path: str) -> Entry | None:
+        return self._by_path.get(path.casefold())

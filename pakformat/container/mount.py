@@ -1,0 +1,197 @@
+"""Paks and loose folders stacked at one mount point. Later layers win."""
+
+import contextlib
+import io
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, Self
+from uuid import UUID
+
+from cachetools import LRUCache
+
+from pakformat.container import layout
+from pakformat.container.entry_file import EntryFile
+from pakformat.container.loose import LooseFolder
+from pakformat.container.names import clean, parse_uuid_name, tails
+from pakformat.container.reader import Entry, Pak, has_extension, require_match
+from pakformat.container.regions import Region, StoredEntry, require_range
+from pakformat.errors import AssetNotFound, PakError, WrongPak
+
+_Layer = Pak | LooseFolder
+_CHECKED_AT_OPEN = 1 << 20  # a raw entry up to this size is read whole
+
+
+class Mount:
+    """Safe to read from many threads. Keeps up to `cache_size` bytes of decoded entries.
+
+    Leading folders are dropped from a name until it matches, unless `exact`.
+    """
+
+    def __init__(
+        self,
+        point: str = "/",
+        *,
+        platform: str | None = None,
+        stamp: str | None = None,
+        cache_size: int = 64 << 20,
+        exact: bool = False,
+    ) -> None:
+        self._point = clean(point).rstrip("/").lower() + "/"
+        self._platform, self._stamp, self._exact = platform, stamp, exact
+        self._layers: tuple[_Layer, ...] = ()  # newest first
+        self._cache: LRUCache[tuple[_Layer, UUID], bytes] = LRUCache(cache_size, lambda data: len(data) + 1)
+        self._lock = threading.Lock()
+
+    def add(self, path: str | os.PathLike[str], *more: str | os.PathLike[str], offset: int = 0) -> Self:
+        """Lays paks, patches or folders of loose files over what is mounted: all of them in order, or none.
+
+        One that a later one of them patches may have another stamp. `offset` is the first one's.
+        """
+        with contextlib.ExitStack() as opened:
+            added: list[_Layer] = []
+            for each in (path, *more):
+                layer: _Layer
+                if os.path.isdir(each):
+                    layer = LooseFolder(Path(each), self._platform, self._stamp)
+                else:
+                    layer = Pak(each, offset=0 if added else offset, platform=self._platform)
+                opened.callback(layer.close)
+                if layer.base and all(below.fingerprint != layer.base for below in (*self._layers, *added)):
+                    raise WrongPak(
+                        f"{layer.path}: the pak that it patches is not mounted; mount that or cook again"
+                    )
+                added.append(layer)
+            for number, layer in enumerate(added, 1):
+                is_patched = layer.fingerprint and any(p.base == layer.fingerprint for p in added[number:])
+                if isinstance(layer, Pak) and not is_patched:
+                    require_match(layer.path, (layer.platform, layer.stamp), None, self._stamp)
+            opened.pop_all()
+        with self._lock:
+            self._layers = (*reversed(added), *self._layers)
+        return self
+
+    def close(self) -> None:
+        for layer in self._layers:
+            layer.close()
+        self._layers = ()
+        self._cache.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __contains__(self, asset: UUID | str) -> bool:
+        return self._find(asset) is not None
+
+    def __iter__(self) -> Iterator[Entry]:
+        hidden: set[UUID] = set()
+        for layer in self._layers:
+            entries = [entry for entry in layer if entry.uuid not in hidden]
+            hidden.update(layer._removals, (entry.uuid for entry in entries))
+            yield from entries
+
+    def entry(self, asset: UUID | str) -> Entry:
+        """Looks up a UUID, `assets/<uuid>.<ext>` or a source path."""
+        return self._require(asset)[1]
+
+    def read(self, asset: UUID | str) -> bytes:
+        layer, entry = self._require(asset)
+        with self._lock:
+            data = self._cache.get((layer, entry.uuid))
+        if data is None:
+            if isinstance(layer, Pak) and entry.flags & layout.BORROWS:
+                data = self._stored(layer, entry).read_range(0, entry.size)
+            else:
+                data = layer.read(entry.uuid)
+            # A loose file can change under us, so only paks are cached.
+            if isinstance(layer, Pak) and len(data) < self._cache.maxsize:
+                with self._lock:
+                    self._cache[layer, entry.uuid] = data
+        return data
+
+    def open(self, asset: UUID | str) -> BinaryIO:
+        """A file object that reads and seeks, and fetches only what it needs of a streamed or large raw entry."""
+        layer, entry = self._require(asset)
+        if isinstance(layer, LooseFolder):
+            return layer.open(entry.uuid)
+        if entry.flags & layout.BLOCKS or (not entry.flags and entry.size > _CHECKED_AT_OPEN):
+            # A buffered read of a block's last bytes stops at its end, so a damaged neighbour is not met.
+            return io.BufferedReader(EntryFile(self._stored(layer, entry)))
+        return io.BytesIO(self.read(entry.uuid))
+
+    def read_range(self, asset: UUID | str, offset: int, size: int) -> bytes:
+        """Up to `size` bytes of the payload, from only the regions that hold them."""
+        layer, entry = self._require(asset)
+        if isinstance(layer, Pak):
+            return self._stored(layer, entry).read_range(offset, size)
+        require_range(entry, offset, size)
+        with layer.open(entry.uuid) as file:
+            file.seek(offset)
+            return file.read(size)
+
+    def regions(self, asset: UUID | str) -> list[Region]:
+        """The entry's blocks in order. Under a patch they may lie in several paks."""
+        layer, entry = self._require(asset)
+        if isinstance(layer, LooseFolder):
+            raise PakError(f"{layer.path}: {entry.name} is a loose file, which has no regions; use `open`")
+        return self._stored(layer, entry).regions()
+
+    def dependencies(self, asset: UUID | str) -> list[UUID]:
+        """The assets that it uses directly."""
+        uuid = self._require(asset)[1].uuid
+        # Loose files without a listing take those of the layers below, as they do their paths.
+        known = (layer.dependencies(uuid) for layer in self._layers if layer._entry_by_uuid(uuid))
+        return next((uuids for uuids in known if uuids is not None), [])
+
+    def _stored(self, pak: Pak, entry: Entry) -> StoredEntry:
+        base, wanted = None, pak.base
+        for layer in self._layers[self._layers.index(pak) + 1 :] if entry.flags & layout.BORROWS else ():
+            # An overlay bears its base's fingerprint, but not its bytes.
+            if isinstance(layer, Pak) and layer.fingerprint == wanted != layer.base:
+                if found := layer._entry_by_uuid(entry.uuid):
+                    base = self._stored(layer, found)
+                    break
+                wanted = layer.base
+        return StoredEntry(pak, entry, base)
+
+    def _require(self, asset: UUID | str) -> tuple[_Layer, Entry]:
+        found = self._find(asset)
+        if found is None:
+            raise AssetNotFound(f"no asset {asset} is mounted at {self._point}")
+        return found
+
+    def _find(self, asset: UUID | str) -> tuple[_Layer, Entry] | None:
+        if isinstance(asset, UUID):
+            return self._by_uuid(asset)
+        name = clean(asset)
+        if name.startswith("/"):
+            if not name.lower().startswith(self._point):
+                return None
+            name = name[len(self._point) :]
+        for tail in tails(name, self._exact):
+            if found := self._by_path(tail):
+                return found
+            if (named := parse_uuid_name(tail)) and (found := self._by_uuid(named[0])):
+                return found if has_extension(found[1], named[1]) else None
+        return None
+
+    def _by_uuid(self, uuid: UUID) -> tuple[_Layer, Entry] | None:
+        for layer in self._layers:
+            if entry := layer._entry_by_uuid(uuid):
+                return layer, entry
+            if uuid in layer._removals:
+                break
+        return None
+
+    def _by_path(self, path: str) -> tuple[_Layer, Entry] | None:
+        for layer in self._layers:
+            if entry := layer._entry_by_path(path):
+                # A later layer may have removed the asset, or moved it to another path.
+                newest = self._by_uuid(entry.uuid)
+                if newest and newest[1].path in ("", entry.path):
+                    return newest
+        return None

@@ -1,0 +1,44 @@
+"""Opens a pak that has only the engine's parts (header, table, manifest) by indexing it in memory."""
+
+import mmap
+import struct
+from uuid import UUID
+
+from pakformat.container import layout
+from pakformat.container.compression import decoded_size
+from pakformat.container.index import build_index
+from pakformat.container.manifest import Manifest, Record, decode_manifest
+from pakformat.errors import DamagedPak
+from pakformat.schema.kinds import payload_extension
+
+
+def index_from_manifest(
+    file: mmap.mmap, start: int, count: int, manifest_offset: int, origin: str
+) -> tuple[bytes, layout.Footer]:
+    """Returns a table followed by its index, and their footer."""
+    end = file.find(b"\0", start + manifest_offset)
+    if end < 0:
+        raise DamagedPak(f"{origin}: it is cut short; cook or download it again")
+    manifest = decode_manifest(file[start + manifest_offset : end], origin)
+    if manifest.fingerprint:
+        raise DamagedPak(f"{origin}: its index is missing; cook or download it again")
+    described = {record.uuid.lower(): record for record in manifest.records}
+    rows = file[start + layout.HEADER.size : start + layout.HEADER.size + count * layout.ROW.size]
+    records = []
+    for raw_uuid, offset, size, flags, _ in layout.ROW.iter_unpack(rows):
+        uuid = str(UUID(bytes=raw_uuid))
+        kind, path = (known.kind, known.path) if (known := described.get(uuid)) else ("file", "")
+        extension = payload_extension(kind, path)
+        try:
+            decoded = (
+                decoded_size(file[start + offset : start + offset + min(size, 18)], flags) if flags else size
+            )
+        except DamagedPak:
+            decoded = 0  # the entry fails alone, when it is read
+        decoded = min(max(decoded, 0), layout.MAX_ENTRY_SIZE)
+        records.append(Record(uuid, offset, size, "", kind, path, (), extension, flags, decoded))
+    try:
+        table, index, footer = build_index(Manifest(version=layout.VERSION, records=records), (), False)
+    except struct.error:
+        raise DamagedPak(f"{origin}: a path in its manifest is too long; cook it again") from None
+    return table + index, footer._replace(manifest_size=end + 1 - start - manifest_offset)

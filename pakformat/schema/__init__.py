@@ -1,0 +1,1 @@
+"""Each record of the payloads, described once."""

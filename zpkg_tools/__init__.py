@@ -1,0 +1,1 @@
+"""`zpkg`, and what the cooker shares with it. No game imports any of this."""

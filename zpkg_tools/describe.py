@@ -1,0 +1,51 @@
+"""Facts about a pak and its assets, for `zpkg list`, `info` and `report`."""
+
+from collections import Counter
+from importlib import import_module
+from typing import Any
+
+from pakformat.container import layout
+from pakformat.container.reader import Entry, Pak
+
+Facts = dict[str, Any]
+
+
+def describe_entry(entry: Entry) -> Facts:
+    return {
+        "uuid": str(entry.uuid),
+        "path": entry.path,
+        "kind": entry.kind,
+        "name": entry.name,
+        "offset": entry.offset,
+        "stored_size": entry.stored_size,
+        "size": entry.size,
+        "compression": layout.CODECS.get(layout.codec_flag(entry.flags), "unknown"),
+        **({"streamed": True} if entry.flags & layout.BLOCKS else {}),
+        **({"changed_blocks_only": True} if entry.flags & layout.BORROWS else {}),
+    }
+
+
+def describe_pak(pak: Pak) -> Facts:
+    entries = list(pak)
+    stored, decoded = sum(entry.stored_size for entry in entries), sum(entry.size for entry in entries)
+    distinct = sum(size for _, size in {(entry.offset, entry.stored_size) for entry in entries})
+    return {
+        "version": layout.VERSION,
+        "platform": pak.platform,
+        "stamp": pak.stamp,
+        "fingerprint": pak.fingerprint,
+        "partial": pak.partial,
+        **({"patches": pak.base, "removals": len(pak._removals)} if pak.base else {}),
+        "chunks": pak.manifest.chunks,
+        "assets": len(entries),
+        "kinds": dict(sorted(Counter(entry.kind for entry in entries).items())),
+        "size": pak.size,
+        "decoded_size": decoded,
+        "saved_by_compression": decoded - stored,
+        "saved_by_sharing": stored - distinct,
+    }
+
+
+def describe_payload(kind: str, payload: bytes) -> Facts:
+    """`gpu_size` is what the asset takes once it is uploaded."""
+    return import_module(f"pakformat.payloads.{kind}").describe(payload)

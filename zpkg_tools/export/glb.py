@@ -1,0 +1,159 @@
+"""A cooked scene or mesh as one GLB, with its materials, textures, skins and animations."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from uuid import UUID
+
+from pakformat.container.mount import Mount
+from pakformat.container.reader import Entry
+from pakformat.errors import PakError
+from pakformat.payloads import load_animation, load_scene
+from pakformat.payloads.scene import Camera, Entity, Light, Scene
+from zpkg_tools.export.gltf_builder import GltfBuilder, Json, labels
+from zpkg_tools.export.gltf_meshes import MeshExporter, VariantSwap
+
+_MAX_NODES = 1_000_000
+
+
+def export_glb(mount: Mount, entry: Entry, dependencies: Sequence[str]) -> bytes:
+    """A mesh's `dependencies` are its materials by slot. A model's other scenes come after its default."""
+    exporter = _SceneExporter(mount)
+    if entry.kind == "mesh":
+        entity = Entity(entry.path, mesh=entry.uuid, materials=[UUID(uuid) for uuid in dependencies])
+        exporter.add(Scene(entities=[entity]))
+    else:
+        others = sorted((e for e in mount if e.path.startswith(f"{entry.path}#scene/")), key=lambda e: e.path)
+        for scene in (entry, *others):
+            exporter.add(load_scene(mount.read(scene.uuid)))
+    exporter.out.root["scene"] = 0
+    return exporter.out.finish()
+
+
+class _SceneExporter:
+    def __init__(self, mount: Mount) -> None:
+        self.out = GltfBuilder()
+        self._mount, self._meshes = mount, MeshExporter(mount, self.out)
+        self._nodes: list[Json] = []
+        self._lights: list[Json] = []
+        self._variants: list[Json] = []
+        self._variant_numbers: dict[tuple[str, int], int] = {}
+
+    def add(self, top: Scene) -> None:
+        """A placed model is copied in beneath its entity, as glTF has no instancing of scenes."""
+        item = labels(top.name, top.extras)
+        pending: deque[tuple[Scene, Json, str, UUID | None]] = deque([(top, item, "nodes", None)])
+        while pending:
+            scene, owner, key, override = pending.popleft()
+            indices = self._add_entities(scene, override)
+            for entity, index in zip(scene.entities, indices, strict=True):
+                if entity.parent < 0:
+                    owner.setdefault(key, []).append(index)
+                else:
+                    self._nodes[indices[entity.parent]].setdefault("children", []).append(index)
+                if entity.scene:
+                    placed = load_scene(self._mount.read(entity.scene))
+                    pending.append((placed, self._nodes[index], "children", override or entity.material))
+        self.out.add("scenes", item)
+
+    def _add_entities(self, scene: Scene, override: UUID | None) -> list[int]:
+        """The nodes keep the order that they had in the source file."""
+        order = sorted(range(len(scene.entities)), key=lambda number: scene.entities[number].node)
+        places = {number: len(self._nodes) + rank for rank, number in enumerate(order)}
+        indices = [places[number] for number in range(len(order))]
+        if len(self._nodes) + len(order) > _MAX_NODES:
+            raise PakError(f"the scene unfolds to over {_MAX_NODES} nodes; export one of its models instead")
+        skins = []
+        for skin in scene.skins:
+            item = labels(skin.name, skin.extras) | {"joints": [indices[joint] for joint in skin.joints]}
+            item |= {"skeleton": indices[skin.skeleton]} if skin.skeleton >= 0 else {}
+            skins.append(
+                self.out.add("skins", item | {"inverseBindMatrices": self.out.accessor(skin.inverse_binds)})
+            )
+        swaps = self._add_variants(scene)
+        for number in order:
+            self._nodes.append(self._node(scene, scene.entities[number], skins, override, swaps[number]))
+            self.out.root["nodes"] = self._nodes
+        by_node = {entity.node: index for entity, index in zip(scene.entities, indices, strict=True)}
+        for uuid in scene.animations:
+            self._add_animation(uuid, by_node)
+        return indices
+
+    def _add_variants(self, scene: Scene) -> list[list[VariantSwap]]:
+        """Each entity's swaps. glTF has one list of variants, so those of different scenes join by name."""
+        swaps: list[list[VariantSwap]] = [[] for _ in scene.entities]
+        namesakes: Counter[str] = Counter()
+        for variant in scene.variants:
+            namesakes[variant.name] += 1
+            number = self._variant_numbers.setdefault(
+                (variant.name, namesakes[variant.name]), len(self._variants)
+            )
+            if number == len(self._variants):
+                self._variants.append(labels("", variant.extras) | {"name": variant.name})
+                self.out.extend(self.out.root, "KHR_materials_variants", {"variants": self._variants})
+            for swap in variant.swaps:
+                swaps[swap.entity].append((number, swap.primitive, swap.material))
+        return swaps
+
+    def _node(
+        self, scene: Scene, entity: Entity, skins: list[int], override: UUID | None, swaps: list[VariantSwap]
+    ) -> Json:
+        node, rest = labels(entity.name, entity.extras), Entity()
+        for key in ("translation", "rotation", "scale"):
+            node |= {key: getattr(entity, key)} if getattr(entity, key) != getattr(rest, key) else {}
+        if entity.mesh and (mesh := self._meshes.add(entity, override or entity.material, swaps)) is not None:
+            node["mesh"] = mesh
+            node |= {"skin": skins[entity.skin]} if entity.skin >= 0 else {}
+            node |= {"weights": entity.weights} if entity.weights else {}
+        if entity.hidden:
+            self.out.extend(node, "KHR_node_visibility", {"visible": False})
+        if entity.camera >= 0:
+            node["camera"] = self.out.add("cameras", _camera(scene.cameras[entity.camera]))
+        if entity.light >= 0:
+            self.out.extend(node, "KHR_lights_punctual", {"light": len(self._lights)})
+            self._lights.append(_light(scene.lights[entity.light]))
+            self.out.extend(self.out.root, "KHR_lights_punctual", {"lights": self._lights})
+        if (rows := entity.instances) is not None:
+            columns = {"TRANSLATION": rows[:, :3], "ROTATION": rows[:, 3:7], "SCALE": rows[:, 7:]}
+            attributes = {name: self.out.accessor(values) for name, values in columns.items()}
+            self.out.extend(node, "EXT_mesh_gpu_instancing", {"attributes": attributes})
+        return node
+
+    def _add_animation(self, uuid: UUID, by_node: dict[int, int]) -> None:
+        animation = load_animation(self._mount.read(uuid))
+        channels, samplers = [], []
+        for number, channel in enumerate(c for c in animation.channels if c.node in by_node):
+            values = channel.values.ravel() if channel.path == "weights" else channel.values
+            keys = {
+                "input": self.out.accessor(channel.times, bounded=True),
+                "output": self.out.accessor(values),
+            }
+            samplers.append(keys | {"interpolation": channel.interpolation.upper()})
+            channels.append(
+                {"sampler": number, "target": {"node": by_node[channel.node], "path": channel.path}}
+            )
+        if channels:
+            self.out.add(
+                "animations",
+                labels(animation.name, animation.extras) | {"channels": channels, "samplers": samplers},
+            )
+
+
+def _camera(camera: Camera) -> Json:
+    x, y = ("aspectRatio", "yfov") if camera.projection == "perspective" else ("xmag", "ymag")
+    lens = {x: camera.x, y: camera.y, "znear": camera.near, "zfar": camera.far}
+    lens = {key: value for key, value in lens.items() if value or key == "znear"}
+    return labels(camera.name, camera.extras) | {"type": camera.projection, camera.projection: lens}
+
+
+def _light(light: Light) -> Json:
+    item = labels(light.name, light.extras) | {
+        "type": light.type,
+        "color": light.color,
+        "intensity": light.intensity,
+    }
+    cone = {"innerConeAngle": light.inner_cone, "outerConeAngle": light.outer_cone}
+    return (
+        item
+        | ({"range": light.range} if light.range else {})
+        | ({"spot": cone} if light.type == "spot" else {})
+    )

@@ -1,0 +1,109 @@
+"""Cooked materials and their textures as glTF's."""
+
+import json
+from typing import Any
+from uuid import UUID
+
+from pakformat.container.mount import Mount
+from pakformat.payloads import load_material, load_texture
+from pakformat.payloads.material import GL_MIN_FILTERS, GL_WRAPS, Material, TextureBinding
+from pakformat.schema.texture_formats import FORMATS
+from zpkg_tools.export.gltf_builder import GltfBuilder, Json, labels
+from zpkg_tools.export.png import to_image, to_png, with_normal_z
+
+_FILTERS = {names: number for number, names in GL_MIN_FILTERS.items()}
+_WRAPS = {name: number for number, name in GL_WRAPS.items()}
+
+
+class MaterialExporter:
+    def __init__(self, mount: Mount, out: GltfBuilder) -> None:
+        self._mount, self._out = mount, out
+        self._materials: dict[UUID, tuple[int, int]] = {}
+        self._images: dict[UUID, int] = {}
+
+    def add(self, uuid: UUID) -> tuple[int, int]:
+        """The material's index, and how many UV sets it needs."""
+        if uuid not in self._materials:
+            material = load_material(self._mount.read(uuid))
+            uv_sets = max((binding.uv_set + 1 for binding in material.textures), default=0)
+            self._materials[uuid] = self._out.add("materials", self._describe(material)), uv_sets
+        return self._materials[uuid]
+
+    def _describe(self, material: Material) -> Json:
+        pbr = {
+            "baseColorFactor": material.base_color,
+            "metallicFactor": material.metallic,
+            "roughnessFactor": material.roughness,
+        }
+        item = labels(material.name, material.extras) | {
+            "pbrMetallicRoughness": pbr,
+            "emissiveFactor": [min(max(value, 0), 1) for value in material.emissive],
+            "alphaMode": material.alpha_mode.upper(),
+            "doubleSided": material.double_sided,
+        }
+        if material.alpha_mode == "mask":
+            item["alphaCutoff"] = material.alpha_cutoff
+        transmission: Json = {"transmissionFactor": material.transmission}
+        for owner, slot, key in (
+            (pbr, "base_color", "baseColorTexture"),
+            (pbr, "metallic_roughness", "metallicRoughnessTexture"),
+            (item, "normal", "normalTexture"),
+            (item, "occlusion", "occlusionTexture"),
+            (item, "emissive", "emissiveTexture"),
+            (transmission, "transmission", "transmissionTexture"),
+        ):
+            if binding := material.texture(slot):
+                factor = {"normal": "scale", "occlusion": "strength"}.get(slot)
+                owner[key] = self._texture(binding) | ({factor: binding.strength} if factor else {})
+        for name, is_used, extension in (
+            ("unlit", material.unlit, {}),
+            (
+                "emissive_strength",
+                material.emissive_strength != 1,
+                {"emissiveStrength": material.emissive_strength},
+            ),
+            ("ior", material.ior != 1.5, {"ior": material.ior}),
+            ("transmission", material.transmission or len(transmission) > 1, transmission),
+        ):
+            if is_used:
+                self._out.extend(item, f"KHR_materials_{name}", extension)
+        for name, extension in json.loads(material.extensions or "{}").items():
+            self._out.extend(item, name, self._restore(extension, "", material))
+        return item
+
+    def _restore(self, value: Any, key: str, material: Material) -> Any:
+        if isinstance(value, list):
+            return [self._restore(child, "", material) for child in value]
+        if not isinstance(value, dict) or key == "extras":
+            return value
+        if key.endswith("Texture") and "index" in value:
+            own = {name: child for name, child in value.items() if name != "extensions"}
+            return own | self._texture(material.textures[value["index"]])
+        return {name: self._restore(child, name, material) for name, child in value.items()}
+
+    def _texture(self, binding: TextureBinding) -> Json:
+        out = self._out
+        if binding.texture not in self._images:
+            texture = load_texture(self._mount.read(binding.texture))
+            image = to_image(texture)
+            png = to_png(
+                with_normal_z(image)
+                if FORMATS[texture.format].channels == 2 and binding.slot == "normal"
+                else image
+            )
+            described = {"name": self._mount.entry(binding.texture).path, "mimeType": "image/png"}
+            self._images[binding.texture] = out.add("images", described | {"bufferView": out.view(png)})
+        sampler = {
+            "magFilter": _FILTERS[binding.mag_filter, "none"],
+            "minFilter": _FILTERS[binding.min_filter, binding.mip_filter],
+            "wrapS": _WRAPS[binding.wrap_u],
+            "wrapT": _WRAPS[binding.wrap_v],
+        }
+        index = out.add(
+            "textures", {"source": self._images[binding.texture], "sampler": out.add("samplers", sampler)}
+        )
+        info = {"index": index, "texCoord": binding.uv_set}
+        if (*binding.offset, *binding.scale, binding.rotation) != (0, 0, 1, 1, 0):
+            transform = {"offset": binding.offset, "scale": binding.scale, "rotation": binding.rotation}
+            out.extend(info, "KHR_texture_transform", transform)
+        return info

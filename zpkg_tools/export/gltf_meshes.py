@@ -1,0 +1,108 @@
+"""Cooked meshes as glTF's. Quantised attributes come out as the floats that a shader would see."""
+
+import re
+from collections.abc import Sequence
+from uuid import UUID
+
+import numpy as np
+
+from pakformat.container.mount import Mount
+from pakformat.payloads import load_mesh
+from pakformat.payloads.mesh import Attribute, Mesh, Primitive
+from pakformat.payloads.scene import Entity
+from zpkg_tools.export.gltf_builder import INDICES, VERTICES, GltfBuilder, Json, labels
+from zpkg_tools.export.gltf_materials import MaterialExporter
+
+_NAMES = {
+    "uv0": "TEXCOORD_0",
+    "uv1": "TEXCOORD_1",
+    "color": "COLOR_0",
+    "joints": "JOINTS_0",
+    "weights": "WEIGHTS_0",
+}
+_MODES = {"points": 0, "lines": 1, "line_strip": 3, "triangles": 4}
+
+VariantSwap = tuple[int, int, UUID]  # the exported variant, a primitive and its material there
+
+
+class MeshExporter:
+    def __init__(self, mount: Mount, out: GltfBuilder) -> None:
+        self._mount, self._out = mount, out
+        self._materials = MaterialExporter(mount, out)
+        self._geometry: dict[UUID, tuple[Mesh, list[Json]]] = {}
+        self._dressed: dict[object, int] = {}
+
+    def add(self, entity: Entity, override: UUID | None, swaps: Sequence[VariantSwap]) -> int | None:
+        """In glTF a mesh names its materials, so each outfit of one geometry is a mesh of its own."""
+        assert entity.mesh
+        if entity.mesh not in self._geometry:
+            mesh = load_mesh(self._mount.read(entity.mesh))
+            self._geometry[entity.mesh] = (
+                mesh,
+                [self._primitive(p, len(mesh.targets)) for p in mesh.primitives],
+            )
+        mesh, described = self._geometry[entity.mesh]
+        outfit = (entity.mesh, entity.primitive, override, *entity.materials, *swaps)
+        if described and outfit not in self._dressed:
+            name = re.sub(r"^.*#mesh/|~\d+$", "", self._mount.entry(entity.mesh).path)
+            item = labels(name, mesh.extras)
+            mappings: dict[int, dict[UUID, list[int]]] = {}
+            for variant, number, material in () if override else swaps:
+                mappings.setdefault(number, {}).setdefault(material, []).append(variant)
+            item["primitives"] = [
+                self._dress(
+                    described[n],
+                    primitive,
+                    override or dict(enumerate(entity.materials)).get(primitive.material_slot),
+                    mappings.get(n, {}),
+                )
+                for n, primitive in enumerate(mesh.primitives)
+                if entity.primitive in (-1, n)
+            ]
+            if mesh.targets:
+                item["weights"] = [weight for _, weight in mesh.targets]
+                if any(name for name, _ in mesh.targets) and isinstance(item.setdefault("extras", {}), dict):
+                    item["extras"]["targetNames"] = [name for name, _ in mesh.targets]
+            self._dressed[outfit] = self._out.add("meshes", item)
+        return self._dressed.get(outfit)
+
+    def _dress(
+        self, described: Json, primitive: Primitive, material: UUID | None, variants: dict[UUID, list[int]]
+    ) -> Json:
+        dressed = described | ({"material": self._wear(described, primitive, material)} if material else {})
+        if variants:
+            mappings = [
+                {"material": self._wear(described, primitive, worn), "variants": numbers}
+                for worn, numbers in variants.items()
+            ]
+            self._out.extend(dressed, "KHR_materials_variants", {"mappings": mappings})
+        return dressed
+
+    def _wear(self, described: Json, primitive: Primitive, material: UUID) -> int:
+        index, uv_sets = self._materials.add(material)
+        for number in range(uv_sets):  # glTF insists on the UVs that a material samples
+            if f"TEXCOORD_{number}" not in described["attributes"]:
+                zeros = np.zeros((primitive.vertex_count, 2))
+                described["attributes"][f"TEXCOORD_{number}"] = self._out.accessor(zeros, VERTICES)
+        return index
+
+    def _primitive(self, primitive: Primitive, target_count: int) -> Json:
+        groups: list[Json] = [{} for _ in range(target_count + 1)]
+        for attribute in primitive.attributes:
+            groups[attribute.target + 1][_NAMES.get(attribute.semantic, attribute.semantic.upper())] = (
+                self._attribute(attribute)
+            )
+        still = Attribute("position", 106, np.zeros((primitive.vertex_count, 3), np.float32))
+        targets = [group or {"POSITION": self._attribute(still)} for group in groups[1:]]
+        return labels("", primitive.extras) | {
+            "attributes": groups[0],
+            "indices": self._out.accessor(primitive.indices, INDICES),
+            "mode": _MODES[primitive.topology],
+            **({"targets": targets} if targets else {}),
+        }
+
+    def _attribute(self, attribute: Attribute) -> int:
+        values = attribute.values()
+        if attribute.semantic in ("normal", "tangent") and attribute.data.dtype == np.int8:
+            values[:, :3] /= np.maximum(np.linalg.norm(values[:, :3], axis=1, keepdims=True), 1e-6)
+        return self._out.accessor(values, VERTICES, bounded=attribute.semantic == "position")

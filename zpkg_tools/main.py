@@ -1,0 +1,283 @@
+"""`zpkg`: looks into paks."""
+
+import argparse
+import contextlib
+import gc
+import io
+import json
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from pakformat.container.layout import BORROWS, MANIFEST_SUFFIX
+from pakformat.container.manifest import Record
+from pakformat.container.mount import Mount
+from pakformat.container.names import printable
+from pakformat.container.reader import Pak
+from pakformat.errors import PakError
+from pakformat.schema.kinds import payload_type
+from zpkg_tools.console import describe_error, is_closed_pipe, slashed, use_utf8
+from zpkg_tools.describe import Facts, describe_entry, describe_pak, describe_payload
+from zpkg_tools.paks import patch
+from zpkg_tools.paks.chunks import family_of
+from zpkg_tools.paks.extract import extract
+from zpkg_tools.paks.publish import publish
+from zpkg_tools.paks.verify import find_damage
+from zpkg_tools.sizes import format_size
+from zpkg_tools.why import REASONS, shortest_chain
+
+Arguments = argparse.Namespace
+
+
+def _list(given: Arguments) -> None:
+    with Pak(given.pak) as pak:
+        entries = sorted(pak, key=lambda entry: entry.path)
+    if given.json:
+        print(json.dumps([describe_entry(entry) for entry in entries], indent=1))
+        return
+    for entry in entries:
+        print(f"{entry.uuid}  {entry.kind:<9} {format_size(entry.stored_size):>7}  {printable(entry.path)}")
+
+
+def _holder(path: Path, asset: str | None) -> Path:
+    """The pak itself, unless only its base or one of its chunks has the asset."""
+    for member in reversed(family_of(path)) if asset else ():
+        with Pak(member, exact=True) as pak:
+            if asset and asset in pak:
+                return member
+    return path
+
+
+def _info(given: Arguments) -> None:
+    with Pak(_holder(given.pak, given.asset)) as pak:
+        if given.asset is None:
+            facts = describe_pak(pak)
+        else:
+            entry = pak.entry(given.asset)
+            facts = describe_entry(entry)
+            for record in pak.manifest.records:
+                if record.uuid == facts["uuid"]:
+                    facts |= {"sha256": record.sha256, "dependencies": record.dependencies}
+            holds = payload_type(entry.kind, entry.extension, entry.path)
+            if holds != "file" and not entry.flags & BORROWS:
+                facts |= describe_payload(holds, pak.read(entry.uuid))
+    if given.json:
+        print(json.dumps(facts, indent=1))
+        return
+    for name, value in facts.items():
+        if name.endswith("size") or name.startswith("saved"):
+            value = f"{format_size(value)} ({value})"
+        rows = (
+            value if name in ("descriptors", "constants", "inputs", "pages", "sprites") and value else [value]
+        )
+        for number, row in enumerate(rows):
+            text = row if isinstance(row, str) else json.dumps(row, ensure_ascii=False)
+            print(f"{'' if number else name:<21} {printable(text)}")
+
+
+def _verify(given: Arguments) -> None:
+    with Pak(given.pak) as pak:
+        _fail_if(
+            [f"{pak.path}: {fault}" for fault in find_damage(pak)],
+            "the pak is damaged; cook or download it again",
+        )
+        print(f"{_shown(pak.path)}: {len(pak)} assets, all sound")
+
+
+def _extract(given: Arguments) -> None:
+    with Pak(given.pak) as pak:
+        entries = [pak.entry(asset) for asset in given.assets] or list(pak)
+        _fail_if(list(extract(pak, entries, given.output)), "the other assets were extracted")
+    print(f"{len(entries)} assets written to {_shown(given.output / 'assets')}")
+
+
+def _export(given: Arguments) -> None:
+    from pakformat.payloads import load_texture
+    from zpkg_tools.export.glb import export_glb
+    from zpkg_tools.export.png import to_image, to_png
+    from zpkg_tools.export.sprite import page_image, sprite_image
+
+    _spare_inputs(given.output, given.pak)
+    with Mount().add(*family_of(given.pak)) as mount:
+        entry = mount.entry(given.asset)
+        holds = payload_type(entry.kind, entry.extension, entry.path)
+        suffixes = {"texture": ".png", "atlas": ".png", "scene": ".glb", "mesh": ".glb"}
+        suffix = f".{entry.extension}" if holds == "sound" else suffixes.get(holds)
+        if suffix != given.output.suffix.lower():
+            cure = f"name an output that ends in {suffix}" if suffix else "use `zpkg extract` for it"
+            raise PakError(f"{entry.path} is {'an' if holds[0] == 'a' else 'a'} {holds}; {cure}")
+        if given.sprite is not None:
+            if holds != "atlas" or given.level or given.layer:
+                raise PakError("--sprite is for an atlas; name one as ASSET, and give no --level or --layer")
+            data = to_png(sprite_image(mount, entry, given.sprite))
+        elif holds == "atlas":
+            data = to_png(page_image(mount, entry, given.layer, given.level))
+        elif holds == "texture":
+            data = to_png(to_image(load_texture(mount.read(entry.uuid)), given.level, given.layer))
+        elif holds == "sound":
+            data = mount.read(entry.uuid)
+        else:
+            record = next(record for record in _family_records(given.pak) if record.uuid == str(entry.uuid))
+            data = export_glb(mount, entry, record.dependencies)
+    publish(given.output, [data], len(data))
+
+
+def _why(given: Arguments) -> None:
+    with Mount().add(*family_of(given.pak)) as mount:
+        top, *rest = shortest_chain(_family_records(given.pak), str(mount.entry(given.asset).uuid))
+    print(f"{printable(top.path)} ({REASONS.get(top.root, top.root)})")
+    for record in rest:
+        print(f"  -> {printable(record.path)}")
+
+
+def _family_records(path: Path) -> list[Record]:
+    records = []
+    for member in family_of(path):
+        with Pak(member) as pak:
+            records += pak.manifest.records
+    return records
+
+
+def _diff(given: Arguments) -> None:
+    with Pak(given.old) as old, Pak(given.new) as new:
+        difference = patch.compare(patch.full_manifest(old).records, patch.full_manifest(new).records)
+
+    def row(record: Record, old_size: int, size: int) -> Facts:
+        return {
+            "uuid": record.uuid,
+            "path": record.path,
+            "kind": record.kind,
+            "old_size": old_size,
+            "size": size,
+        }
+
+    groups = {
+        "added": [row(record, 0, record.size) for record in difference.added],
+        "changed": [row(record, was.size, record.size) for was, record in difference.changed],
+        "removed": [row(record, record.size, 0) for record in difference.removed],
+    }
+    if given.json:
+        print(json.dumps(groups, indent=1))
+        return
+    for verb, rows in groups.items():
+        for item in rows:
+            print(f"{verb:<8} {format_size(item['size'] - item['old_size']):>8}  {printable(item['path'])}")
+    print(", ".join(f"{len(rows)} {verb}" for verb, rows in groups.items()))
+
+
+def _patch(given: Arguments) -> None:
+    _spare_inputs(given.output, given.old, given.new)
+    with Pak(given.old) as old, Pak(given.new) as new:
+        image = patch.write_patch(old, new, given.output)
+    print(f"{_shown(given.output)}: {len(image.manifest.records)} assets, {format_size(image.size)}")
+
+
+def _apply(given: Arguments) -> None:
+    _spare_inputs(given.output, given.old, given.patch, but=given.old)
+    image = patch.apply_patch(given.old, given.patch, given.output)
+    print(f"{_shown(given.output)}: {len(image.manifest.records)} assets, {format_size(image.size)}")
+
+
+def _report(given: Arguments) -> None:
+    from zpkg_tools.report.build import Build
+    from zpkg_tools.report.data import Report
+    from zpkg_tools.report.page import render
+
+    if not given.output and not given.json:
+        raise PakError("the report needs a file; give -o FILE.html, or --json")
+    if given.output:
+        _spare_inputs(given.output, *filter(None, (given.pak, given.against)))
+    gc.disable()  # it would search a million objects again and again, and they all live to the end
+    with contextlib.ExitStack() as stack:
+        build, older = Build(given.pak, stack), Build(given.against, stack) if given.against else None
+        report = Report(build, older, with_pictures=bool(given.output))
+        if given.output:
+            page = render(report).encode(errors="replace")
+            publish(given.output, [page], len(page))
+        if given.json:
+            print(json.dumps(report.facts(), indent=1))
+        for warning in report.warnings():
+            print(f"zpkg: warning: {_shown(warning)}", file=sys.stderr)
+
+
+def _spare_inputs(output: Path, *paks: Path, but: Path | None = None) -> None:
+    """Their chunks and manifests count too."""
+    if output.exists() and not (but and but.exists() and output.samefile(but)):
+        for member in (member for pak in paks for member in family_of(pak)):
+            for file in (member, member.with_name(member.name + MANIFEST_SUFFIX)):
+                if file.exists() and output.samefile(file):
+                    raise PakError(
+                        f"{output}: it would replace {file}, which is an input; name another output"
+                    )
+
+
+def _shown(text: str | Path) -> str:
+    return printable(slashed(text))
+
+
+def _fail_if(faults: list[str], closing: str) -> None:
+    for fault in faults:
+        print(f"zpkg: {_shown(fault)}", file=sys.stderr)
+    if faults:
+        raise PakError(closing)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="zpkg", description="Looks into ZPKG paks. ASSET is a UUID or a path."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(
+        run: Callable[[Arguments], None], text: str, *paks: str, flags: str = ""
+    ) -> argparse.ArgumentParser:
+        sub = commands.add_parser(run.__name__.strip("_"), help=text, description=text)
+        sub.set_defaults(run=run)
+        for name in paks:
+            sub.add_argument(name, type=Path, metavar=name.upper())
+        if "json" in flags:
+            sub.add_argument("--json", action="store_true", help="print JSON")
+        if "output" in flags:
+            sub.add_argument("-o", "--output", type=Path, required="json" not in flags)
+        return sub
+
+    command(_list, "list the assets", "pak", flags="json")
+    command(_info, "describe the pak or one asset", "pak", flags="json").add_argument("asset", nargs="?")
+    command(_verify, "check every byte", "pak")
+    command(_extract, "write the payloads, decompressed", "pak", flags="output").add_argument(
+        "assets", nargs="*"
+    )
+    export = command(
+        _export,
+        "write a texture or atlas as .png, a scene or mesh as .glb, or a sound",
+        "pak",
+        flags="output",
+    )
+    export.add_argument("asset")
+    export.add_argument("--level", type=int, default=0, help="a texture's mip level")
+    export.add_argument("--layer", type=int, default=0, help="an array's layer, cube's face or atlas's page")
+    export.add_argument("--sprite", metavar="NAME", help="one of an atlas's sprites")
+    command(_why, "print the chain that keeps an asset in", "pak").add_argument("asset")
+    command(_diff, "list what changed", "old", "new", flags="json")
+    command(_patch, "write a patch from OLD to NEW", "old", "new", flags="output")
+    command(_apply, "rebuild the new pak from OLD and a patch", "old", "patch", flags="output")
+    report = command(_report, "write an HTML page of where the bytes went", "pak", flags="json output")
+    report.add_argument("--against", type=Path, metavar="OLD", help="an older pak, to show what changed")
+    return parser
+
+
+def main() -> int:
+    use_utf8()
+    given = _parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        given.run(given)
+        sys.stdout.flush()
+    except (PakError, OSError) as error:
+        if not is_closed_pipe(error):
+            print(f"zpkg: {printable(describe_error(error))}", file=sys.stderr)
+            return 1
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from cook_rules.drafts.game_type import PARSERS, GameType, Output, SourceFile
 from cook_rules.errors import Misconfigured
-from pakformat.schema.kinds import ATLAS_EXTENSION
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -53,10 +52,6 @@ def describe_type(given: AssetType) -> GameType:
     extensions = (given._extensions,) if isinstance(given._extensions, str) else given._extensions
     if not all(re.fullmatch(r"\.?\w+(\.\w+)?", text) for text in (*extensions, given._payload_extension)):
         raise Misconfigured(f'{given._name}: write extensions like ".lua" or ".level.json"')
-    if given._payload_extension.lower().lstrip(".") == ATLAS_EXTENSION:
-        raise Misconfigured(
-            f"{given._name}: .{ATLAS_EXTENSION} marks an atlas; choose another payload_extension"
-        )
     if not all(type(default) in PARSERS for default in given._settings.values()):
         raise Misconfigured(f"{given._name}: give each setting a bool, int, float or str default")
     file = Path(str(module.__file__)).absolute()

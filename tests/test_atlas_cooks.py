@@ -80,9 +80,9 @@ def test_watch_follows_each_change_and_outlasts_a_sprite_that_does_not_fit(proje
         watch.reaches(project.clean_contents())
 
 
-def test_the_table_is_a_file_that_depends_on_its_pages(cooked):
+def test_the_table_is_an_atlas_that_depends_on_its_pages(cooked):
     record, table = cooked.records["ui.atlas"], cooked.load("ui.atlas")
-    assert (record["kind"], record["extension"]) == ("file", "zatlas")
+    assert (record["kind"], record["extension"]) == ("atlas", "zatlas")
     assert record["dependencies"] == [str(page.texture) for page in table.pages]
     assert [cooked.path_of(page.texture) for page in table.pages[:2]] == [
         "ui.atlas#page/0",

@@ -5,7 +5,6 @@ import random
 import numpy as np
 import pytest
 
-from cook_rules.asset_type import AssetType, describe_type
 from cook_rules.errors import Misconfigured
 from cook_rules.importers.atlas.packer import pack
 from tests.support.containers import dx10
@@ -193,11 +192,6 @@ def test_without_its_table_an_atlas_goes_and_its_sprites_are_textures_again(tree
     assert [entry.record.path for entry in tree.graph.entries.snapshot().values()] == ["ui/a.png"]
 
 
-def test_a_games_type_cannot_pass_for_an_atlas():
-    with pytest.raises(Misconfigured, match="marks an atlas"):
-        describe_type(AssetType(name="Mine", extensions=[".a"], payload_extension=".ZAtlas", cook=solid))
-
-
 def test_a_sidecar_pins_an_atlas_and_sets_its_pages(tree):
     tree.write({"ui/a.png": RED, "cook.toml": ATLAS})
     before, _ = cooked_atlas(tree)
@@ -225,8 +219,7 @@ def test_a_sidecar_pins_an_atlas_and_sets_its_pages(tree):
         ({"ui/dark.dds": dx10(28, bytes(4), alpha_mode=2)}, "alpha cannot be premultiplied"),
         ({"ui/cut.png": image(sprite(1, 9, 9))[:-60]}, "cut.png: "),
         ({"ui/lfs.png": "version https://git-lfs.github.com/spec/v1"}, "lfs.png: it is a Git LFS pointer"),
-        ({"m.mat.json": {"base_color_texture": "ui.atlas"}}, "as a texture, but that is a file"),
-        ({"cook.toml": atlas("ui.ZAtlas", "*")}, "end it in .atlas"),
+        ({"m.mat.json": {"base_color_texture": "ui.atlas"}}, "as a texture, but its kind is atlas"),
         ({"UI.atlas": "mine"}, "a file and an atlas both have this path"),
         ({"x.array.json": {"layers": ["ui.atlas"]}}, "it reads ui.atlas, which is an atlas"),
         ({"cook.toml": ATLAS + atlas("UI.atlas", "*")}, "two atlases have the path UI.atlas"),

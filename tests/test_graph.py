@@ -197,11 +197,12 @@ def test_many_patterns_match_as_each_would_alone():
 def test_a_kinds_key_covers_the_code_that_makes_it_and_no_other(tmp_path, edited, rekeyed):
     with open(copy_packages(tmp_path) / edited, "a") as file:
         file.write("# a comment\n")
-    modules = [f"cook_rules.kinds.{name}.cook" for name in KINDS]
+    cooked = [name for name, kind in KINDS.items() if not kind.goes_with]
+    modules = [f"cook_rules.kinds.{name}.cook" for name in cooked]
     script = f"from cook_rules.versions import code_version; print(*map(code_version, {modules}))"
     after = run(sys.executable, "-c", script, cwd=tmp_path, env=environment(PYTHONPATH=tmp_path)).out.split()
     assert [
         n
-        for n, module, new in zip(KINDS, modules, after, strict=True)
+        for n, module, new in zip(cooked, modules, after, strict=True)
         if versions.code_version(module) != new
     ] == rekeyed

@@ -110,7 +110,7 @@ def test_all_misconfigurations_are_reported_in_one_run(project):
         "a.png.meta: error: unknown setting 'mip'; did you mean 'mips'?",
         "[[rule]] 1: unknown setting 'max_sise'; did you mean 'max_size'?",
         "[[rule]] 2: the setting format must be one of",
-        "it uses b.png as a model, but that is a texture",
+        "it uses b.png as a model, but its kind is texture",
     ):
         assert message in result.err
 

@@ -66,8 +66,3 @@ def test_a_trace_replaces_no_other_file(project):
     project.write({"a.txt": "precious"})
     assert "which is no trace" in project.cook("trace=assets/a.txt", code=2).errors[0]
     assert (project.assets / "a.txt").read_text() == "precious"
-
-
-def test_a_filter_of_every_kind_but_sounds_gives_a_whole_pak_if_there_are_none(project):
-    project.write({"a.txt": "a"}).cook("filter=textures,materials,meshes,shaders,scenes,animations,files")
-    assert '"partial": false' in project.zpkg("info", "--json").out

@@ -244,7 +244,7 @@ def test_a_reflection_goes_wherever_its_shader_does(project):
     )
     project.cook("config=debug")
     mirrored = project.records["a.frag#variant/reflection/reflection"]
-    assert (mirrored["kind"], mirrored["extension"], len(project.records)) == ("file", "zreflect", 5)
+    assert (mirrored["kind"], mirrored["extension"], len(project.records)) == ("reflection", "zreflect", 5)
     assert project.records["a.frag#variant/reflection"]["dependencies"] == [mirrored["uuid"]]
     assert [
         project.load(name).descriptors[0].binding for name in ("a.frag#reflection", mirrored["path"])

@@ -16,7 +16,6 @@ from pakformat.container.mount import Mount
 from pakformat.container.names import printable
 from pakformat.container.reader import Pak
 from pakformat.errors import PakError
-from pakformat.schema.kinds import payload_type
 from zpkg_tools.console import describe_error, is_closed_pipe, slashed, use_utf8
 from zpkg_tools.describe import Facts, describe_entry, describe_pak, describe_payload
 from zpkg_tools.paks import patch
@@ -59,9 +58,8 @@ def _info(given: Arguments) -> None:
             for record in pak.manifest.records:
                 if record.uuid == facts["uuid"]:
                     facts |= {"sha256": record.sha256, "dependencies": record.dependencies}
-            holds = payload_type(entry.kind, entry.extension, entry.path)
-            if holds != "file" and not entry.flags & BORROWS:
-                facts |= describe_payload(holds, pak.read(entry.uuid))
+            if entry.kind != "file" and not entry.flags & BORROWS:
+                facts |= describe_payload(entry.kind, pak.read(entry.uuid))
     if given.json:
         print(json.dumps(facts, indent=1))
         return
@@ -101,21 +99,21 @@ def _export(given: Arguments) -> None:
     _spare_inputs(given.output, given.pak)
     with Mount().add(*family_of(given.pak)) as mount:
         entry = mount.entry(given.asset)
-        holds = payload_type(entry.kind, entry.extension, entry.path)
+        kind = entry.kind
         suffixes = {"texture": ".png", "atlas": ".png", "scene": ".glb", "mesh": ".glb"}
-        suffix = f".{entry.extension}" if holds == "sound" else suffixes.get(holds)
+        suffix = f".{entry.extension}" if kind == "sound" else suffixes.get(kind)
         if suffix != given.output.suffix.lower():
             cure = f"name an output that ends in {suffix}" if suffix else "use `zpkg extract` for it"
-            raise PakError(f"{entry.path} is {'an' if holds[0] == 'a' else 'a'} {holds}; {cure}")
+            raise PakError(f"{entry.path} is {'an' if kind[0] == 'a' else 'a'} {kind}; {cure}")
         if given.sprite is not None:
-            if holds != "atlas" or given.level or given.layer:
+            if kind != "atlas" or given.level or given.layer:
                 raise PakError("--sprite is for an atlas; name one as ASSET, and give no --level or --layer")
             data = to_png(sprite_image(mount, entry, given.sprite))
-        elif holds == "atlas":
+        elif kind == "atlas":
             data = to_png(page_image(mount, entry, given.layer, given.level))
-        elif holds == "texture":
+        elif kind == "texture":
             data = to_png(to_image(load_texture(mount.read(entry.uuid)), given.level, given.layer))
-        elif holds == "sound":
+        elif kind == "sound":
             data = mount.read(entry.uuid)
         else:
             record = next(record for record in _family_records(given.pak) if record.uuid == str(entry.uuid))
@@ -135,7 +133,7 @@ def _family_records(path: Path) -> list[Record]:
     records = []
     for member in family_of(path):
         with Pak(member) as pak:
-            records += pak.manifest.records
+            records += pak.records
     return records
 
 

@@ -12,7 +12,6 @@ from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.parsing import values
 from cook_rules.parsing.paths import locate
 from cook_rules.parsing.settings import fields_of, parse_settings
-from pakformat.schema.kinds import ATLAS_EXTENSION, payload_extension
 
 _FILE_PATH = re.compile(r"[^\x00-\x1f#*?]{0,999}[^\x00-\x1f#*?/\\.]")
 _OWN_KEYS = ("path", "match", "exclude")
@@ -79,9 +78,5 @@ def _path(written: object) -> str:
         raise Misconfigured(
             f"path is {written!r:.60}, but must be an asset's path in this folder, without # * or ?; "
             'write one like "ui/icons.atlas"'
-        )
-    if payload_extension("file", path) == ATLAS_EXTENSION:
-        raise Misconfigured(
-            f"its path ends in .{ATLAS_EXTENSION}, as only a plain file's may; end it in .atlas"
         )
     return path

@@ -40,7 +40,7 @@ def _any_of(*choices: str | int) -> Callable[[object], tuple[str | int, ...]]:
 class When(NamedTuple):
     """All that are given must hold."""
 
-    kind: Annotated[tuple[str, ...], _any_of(*KINDS)] = ()
+    kind: Annotated[tuple[str, ...], _any_of(*(kind.family for kind in KINDS.values()))] = ()
     usage: Annotated[tuple[str, ...], _any_of(*USAGES)] = ()
     alpha: Annotated[tuple[str, ...], _any_of("opaque", "cutout", "blended")] = ()
     max_side: Annotated[int, values.whole_number(1, MAX_TEXTURE_SIDE)] = 0

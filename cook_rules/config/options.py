@@ -13,7 +13,7 @@ from cook_rules.parsing.settings import fields_of, parse_settings
 from pakformat.container import layout
 
 FROM_ENVIRONMENT = ("cache", "cache_readonly", "astcenc", "bc7enc")
-_FILTERS = {kind.plural: name for name, kind in sorted(KINDS.items(), key=lambda item: item[0] == "file")}
+_FILTERS = sorted({kind.plural for kind in KINDS.values()})
 
 _config = values.choice("release", "debug")
 _layout = values.choice("path", "roots")
@@ -22,7 +22,9 @@ _layout = values.choice("path", "roots")
 def _kinds(value: object) -> tuple[str, ...]:
     parse = values.choice(*_FILTERS, "all")
     names = {parse(word) for word in values.words(value)}
-    return () if "all" in names or names == set(_FILTERS) else tuple(sorted(_FILTERS[name] for name in names))
+    if "all" in names or names == set(_FILTERS):
+        return ()
+    return tuple(name for name, kind in KINDS.items() if kind.plural in names)
 
 
 def _stamp(value: object) -> str:

@@ -1,15 +1,10 @@
 """A shader before it is compiled."""
 
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from cook_rules.errors import CookError
 from cook_rules.parsing import values
-
-REFLECTION = "reflection"  # the last piece of that part's name
-# A variant or an entry point may be so named too.
-_REFLECTION_PATH = re.compile(rf"(.*)#{REFLECTION}|(.*#.*)(?<![#/]variant)(?<![#/]entry)/{REFLECTION}", re.S)
 
 
 class Stage(NamedTuple):
@@ -65,9 +60,3 @@ class ShaderDraft:
     entry: Entry
     defines: tuple[str, ...]
     is_reflection: bool = False  # whether its payload describes the shader, and is not the shader
-
-
-def reflected_path(path: str) -> str:
-    """The path of the shader that a reflection's path stands for, or else nothing."""
-    match = _REFLECTION_PATH.fullmatch(path)
-    return match[1] or match[2] if match else ""

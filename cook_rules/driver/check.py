@@ -46,7 +46,7 @@ def _contents(path: Path) -> tuple[list[Record], list[str], list[str]]:
     records, fingerprints, faults = [], [], []
     for member in family_of(path):
         with Pak(member) as pak:
-            records += pak.manifest.records
+            records += pak.records
             fingerprints.append(pak.fingerprint)
             faults += find_damage(pak)
     return records, fingerprints, faults

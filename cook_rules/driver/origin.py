@@ -11,12 +11,11 @@ from cook_rules.config.outputs import private_file
 from cook_rules.config.request import Request
 from cook_rules.errors import Misconfigured
 from cook_rules.graph.survey import Survey
-from cook_rules.kinds.registry import cooking_kind
 from cook_rules.packing.paks import fingerprint_at
 from cook_rules.parsing.paths import asset_path
 from pakformat import Pak, PakError
 from pakformat.container.manifest import Record
-from pakformat.schema.kinds import ATLAS_EXTENSION, payload_extension
+from pakformat.schema.kinds import payload_extension
 from zpkg_tools.paks.chunks import family_of
 
 _OPTIONS = (
@@ -103,9 +102,9 @@ def _signs_of_a_build(request: Request) -> Iterator[str]:
     with contextlib.suppress(PakError):
         for member in family_of(Path(request.target)):
             with Pak(member) as pak:
-                atlases.update(r.path for r in pak.manifest.records if r.extension == ATLAS_EXTENSION)
-                records = [r for r in pak.manifest.records if r.path.partition("#")[0] not in atlases]
-                if any(cooking_kind(record) == "file" and not _is_a_copy(pak, record) for record in records):
+                atlases.update(r.path for r in pak.records if r.kind == "atlas")
+                records = [r for r in pak.records if r.path.partition("#")[0] not in atlases]
+                if any(record.kind == "file" and not _is_a_copy(pak, record) for record in records):
                     yield "asset types"
             if os.path.exists("SConstruct"):
                 sources = {asset_path(name) for (_, name), _ in Survey(request).files()}

@@ -10,7 +10,6 @@ from cook_rules.errors import Problem
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Entry, Packable
 from cook_rules.graph.selection import named_part
-from cook_rules.kinds.registry import KINDS, cooking_kind
 from cook_rules.packing.budgets import check_budgets
 from cook_rules.packing.chunks import assign_chunks
 from cook_rules.packing.paks import PakSet, Stamps, holds
@@ -37,12 +36,8 @@ class PakOutputs:
     def __init__(self, graph: Graph, entries: dict[str, Packable], store: Store) -> None:
         self._graph, self._request, self._store = graph, graph.request, store
         if kinds := graph.request.options.filter:
-            entries = {uuid: entry for uuid, entry in entries.items() if cooking_kind(entry.record) in kinds}
-        request = graph.request
-        # A filter of all the kinds that the first release had still gives a whole pak, if no sound is cooked.
-        if KINDS.keys() - set(kinds) == {"sound"} and not graph.totals.wanted.get("sound"):
-            request = request._replace(options=request.options._replace(filter=()))
-        self._paks = PakSet(request, entries, assign_chunks(graph))
+            entries = {uuid: entry for uuid, entry in entries.items() if entry.record.kind in kinds}
+        self._paks = PakSet(graph.request, entries, assign_chunks(graph))
         self.problems = [*self._paks.problems, *check_budgets(graph.rulebook.budgets, self._paks.images)]
         self.contents: dict[str, Set[str]] = {graph.request.target: entries.keys()}
 

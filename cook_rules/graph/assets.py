@@ -28,7 +28,7 @@ def declare_assets(graph: Graph, folded: str, hold: bool) -> None:
         uuid = file_uuid(file)
         graph.assets.many(before)
         for number, (own_id, part) in enumerate(zip(file.assets, parts, strict=True)):
-            path, rules = path_of(file, part), rules_of_part(graph, file, part)
+            path, rules = path_of(file, part.name), rules_of_part(graph, file, part)
             own_uuid = part.uuid or (str(uuid5(UUID(uuid), part.name)) if part.name else uuid)
             put_asset(graph, Asset(own_id, folded, part.kind, own_uuid, path, number, rules))
             if part.references or graph.assets[own_id].targets:

@@ -11,7 +11,7 @@ from cook_rules.graph.examine import file_ref, scan_job
 from cook_rules.graph.explain import ingredients
 from cook_rules.graph.graph import Graph, put
 from cook_rules.graph.rows import WANTED, Asset, Entry
-from cook_rules.kinds.registry import KINDS, cooking_kind, packed_kind
+from cook_rules.kinds.registry import KINDS
 from cook_rules.store.segment import Blob
 from cook_rules.store.store import Store
 from cook_rules.workers.batching import Task
@@ -35,7 +35,7 @@ def take_due(graph: Graph) -> tuple[list[Asset], list[str]]:
             claimants = [graph.assets[own_id] for own_id in graph.claims.get(uuid) or ()]
             if not any(asset.marks & WANTED and asset.kind == kind for asset in claimants):
                 uuids.remove(uuid)
-                if (entry := graph.entries.get(uuid)) and cooking_kind(entry.record) == kind:
+                if (entry := graph.entries.get(uuid)) and entry.record.kind == kind:
                     graph.set_entry(uuid, None)
                     totals.cook_warnings.pop(uuid, None)
                     gone.append(uuid)
@@ -47,7 +47,7 @@ def take_due(graph: Graph) -> tuple[list[Asset], list[str]]:
 def task_of(graph: Graph, asset: Asset, homes: dict[str, Home]) -> Task:
     part, needs = graph.part_of(asset), [graph.assets[link].key for link in asset.inputs]
     home = homes.get(graph.disk_path(graph.files[asset.file])) if homes else None
-    return Task(asset.key, asset.kind, asset.file, part.milliseconds, part.memory, needs, home)
+    return Task(asset.key, KINDS[asset.kind].family, asset.file, part.milliseconds, part.memory, needs, home)
 
 
 class Jobs:
@@ -115,7 +115,7 @@ def settle(graph: Graph, asset: Asset, blob: Blob) -> None:
         offset=0,
         size=blob.size,
         sha256=file.sha256 or "",
-        kind=packed_kind(asset.kind, part.extension),
+        kind=asset.kind,
         path=asset.path,
         # A mesh's are its material slots, in order.
         dependencies=list(dict.fromkeys(dependencies)) if KINDS[asset.kind].cascades else dependencies,
@@ -150,4 +150,4 @@ def recall_lost(graph: Graph, segments: set[str], among: dict[str, Entry] | None
     if lost := graph.published.segments.keys() - segments:
         for uuid, entry in (graph.entries.snapshot() if among is None else among).items():
             if entry.segment in lost:
-                graph.totals.due.setdefault(cooking_kind(entry.record), set()).add(uuid)
+                graph.totals.due.setdefault(entry.record.kind, set()).add(uuid)

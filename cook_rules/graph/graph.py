@@ -14,7 +14,6 @@ from cook_rules.graph.database import Database, Table
 from cook_rules.graph.rows import Asset, Entry, File, Packable, Published, Totals
 from cook_rules.graph.survey import Name, Survey
 from cook_rules.importers.registry import Importer, Registry
-from cook_rules.kinds.registry import cooking_kind
 from cook_rules.versions import code_version
 from cook_rules.workers.messages import ScannedPart
 
@@ -78,7 +77,7 @@ class Graph:
         for table in self.derived:
             table.clear()
         for uuid, entry in self.entries.snapshot().items():
-            due.setdefault(cooking_kind(entry.record), set()).add(uuid)
+            due.setdefault(entry.record.kind, set()).add(uuid)
         self.totals = self._totals[""] = Totals(setup, due=due)
         self.dirty = Dirty()
         return earlier

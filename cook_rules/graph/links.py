@@ -5,7 +5,6 @@ from cook_rules.errors import WARNING, Misconfigured, Problem, nearest, problem_
 from cook_rules.graph.files import Resolved, not_found, resolve
 from cook_rules.graph.graph import Graph, put
 from cook_rules.graph.rows import Asset, asset_id
-from cook_rules.kinds.registry import packed_kind
 from cook_rules.parsing.paths import UUID_PATTERN, normalize
 from cook_rules.workers.messages import Reference
 
@@ -49,12 +48,10 @@ class _Linking:
             if not lookup.base:
                 return self._graph.assets[asset_id(self._asset.file, lookup.text)]
             target = self._by_uuid(lookup) if UUID_PATTERN.fullmatch(lookup.text) else self._by_path(lookup)
-            if target and kind not in ("", MENTION):
-                found = packed_kind(target.kind, self._graph.part_of(target).extension)
-                if found not in _ACCEPTS.get(kind, (kind,)):
-                    raise Misconfigured(
-                        f"it uses {target.path} as a {kind}, but that is a {found}; correct the reference"
-                    )
+            if target and kind not in ("", MENTION) and target.kind not in _ACCEPTS.get(kind, (kind,)):
+                raise Misconfigured(
+                    f"it uses {target.path} as a {kind}, but its kind is {target.kind}; correct the reference"
+                )
         except Misconfigured as error:
             self._problems.append(problem_from(error, lookup.base))
             return None

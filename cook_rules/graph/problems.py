@@ -10,7 +10,6 @@ from cook_rules.errors import MISCONFIGURED, NOTE, WARNING, Problem
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import WANTED, Asset
 from cook_rules.graph.selection import is_wanted_itself, named_part
-from cook_rules.kinds.registry import cooking_kind
 from cook_rules.parsing.paths import asset_path
 
 
@@ -33,7 +32,7 @@ def find_result_problems(graph: Graph, known: list[Problem]) -> list[Problem]:
     found = [
         p
         for uuid, listed in totals.cook_warnings.items()
-        if keeps(cooking_kind(graph.entries[uuid].record))
+        if keeps(graph.entries[uuid].record.kind)
         for p in listed
     ]
     if not any(problem.is_error for problem in known):  # a filter can hide the failure of what is needed

@@ -10,14 +10,12 @@ import posixpath
 from cook_rules.config.conditions import Facts
 from cook_rules.config.rules import Rule
 from cook_rules.config.sidecar import Sidecar
-from cook_rules.drafts.shader import reflected_path
 from cook_rules.errors import Misconfigured
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Asset, File
 from cook_rules.importers.registry import Importer, is_signature
 from cook_rules.kinds.registry import KINDS
 from cook_rules.workers.messages import Scan, ScannedPart
-from pakformat.schema.kinds import REFLECTION_EXTENSION
 
 
 def choose_importer(graph: Graph, file: File, sidecar: Sidecar | None) -> Importer:
@@ -77,9 +75,7 @@ def rules_of_file(graph: Graph, file: File) -> tuple[int, ...]:
 
 def rules_by_pattern(graph: Graph, file: File, part: ScannedPart) -> tuple[int, ...]:
     """Whatever their conditions. A rule that matches a model's file holds for all of its parts."""
-    path = path_of(file, part)
-    if part.extension == REFLECTION_EXTENSION:  # it must be compiled just as its shader is
-        path = reflected_path(path) or path
+    path = path_of(file, KINDS[part.kind].leading_part(part.name))
     return graph.folder_of(file).rules.matching(file.path, path)
 
 
@@ -91,13 +87,13 @@ def rules_of_part(graph: Graph, file: File, part: ScannedPart, usage: str = "") 
     return tuple(n for n in numbers if n not in conditions or not conditions[n].unmet(facts))
 
 
-def path_of(file: File, part: ScannedPart) -> str:
-    return f"{file.path}#{part.name}" if part.name else file.path
+def path_of(file: File, part_name: str) -> str:
+    return f"{file.path}#{part_name}" if part_name else file.path
 
 
 def facts_of(part: ScannedPart, usage: str) -> Facts:
-    traits = part.traits
-    return Facts(part.kind, usage, traits.alpha, traits.side, traits.bits) if traits else Facts(part.kind)
+    kind, traits = KINDS[part.kind].family, part.traits
+    return Facts(kind, usage, traits.alpha, traits.side, traits.bits) if traits else Facts(kind)
 
 
 def usage_of(graph: Graph, asset: Asset) -> str:

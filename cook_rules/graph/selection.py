@@ -18,7 +18,7 @@ def select_assets(graph: Graph) -> None:
 def _select(graph: Graph, asset: Asset) -> None:
     rulebook, file = graph.rulebook, graph.files[asset.file]
     # A shader with entry points has no main asset that would lead to them.
-    is_entry = asset.kind == "shader" and asset.path.startswith("#entry/", len(file.path))
+    is_entry = asset.kind in ("shader", "reflection") and asset.path.startswith("#entry/", len(file.path))
     picking = rulebook.selecting.matching(asset.path, *[file.path] * is_entry)
     patterns = asset.rules + picking + rulebook.budgeted.matching(file.path, asset.path)
     graph.count_matches(asset.patterns, patterns)

@@ -62,7 +62,7 @@ class Importer(NamedTuple):
 PLAIN = Importer("FileImporter", "", (), ("file",), names_other_files=False)
 IMAGE = Importer("TextureImporter", "images.single", tuple(_IMAGES.split()), ("texture",), False)
 SHADER = Importer("ShaderImporter", "shaders.text", _SHADERS, ("shader",), settings=_SHADER_SETTINGS)
-ATLAS = Importer("AtlasImporter", "atlas.parts", (), ("texture",), takes_sidecar=False)
+ATLAS = Importer("AtlasImporter", "atlas.parts", (), ("atlas", "texture"), takes_sidecar=False)
 _BUILT_IN = (
     IMAGE,
     Importer("TextureImporter", "images.layered", ("cube.json", "array.json"), ("texture",)),

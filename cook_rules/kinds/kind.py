@@ -55,7 +55,7 @@ class Cooker(Generic[Draft, Settings]):
 @dataclass(frozen=True)
 class Kind(Generic[Draft, Settings]):
     name: str
-    plural: str  # its word in `filter`
+    plural: str  # its word in `filter`, which it shares with any kind that it goes with
     settings: Callable[..., Settings]  # takes each of `fields` by name
     fields: Mapping[str, Setting]
     # Imports `cook.py`, which only workers do. That module and all that it imports are in the key.
@@ -78,3 +78,11 @@ class Kind(Generic[Draft, Settings]):
     usage: Callable[[Mapping[str, Any], Traits], str] | None = None
     warning: Callable[[Settings], str] = lambda _: ""
     builder_target: str = ""  # what its one-asset Builder, if it has one, makes of {stem} or {name}
+    goes_with: str = ""  # a kind that it is of no use without
+    # Given a part's name, that of the part whose rules it takes, and as which it fails.
+    leading_part: Callable[[str], str] = lambda name: name
+
+    @property
+    def family(self) -> str:
+        """The kind that `when` counts it as, and whose `cook.py` cooks it."""
+        return self.goes_with or self.name

@@ -6,28 +6,13 @@ from importlib import import_module
 from typing import Any
 
 from cook_rules.drafts.game_type import GameType
-from cook_rules.drafts.shader import reflected_path
 from cook_rules.kinds.kind import Kind
 from cook_rules.versions import code_version
-from pakformat.container.manifest import Record
 from pakformat.schema import kinds
 
 KINDS: dict[str, Kind[Any, Any]] = {
     name: import_module(f"cook_rules.kinds.{name}").KIND for name in kinds.KINDS
 }
-
-
-def packed_kind(kind: str, extension: str) -> str:
-    """What a pak calls an asset of this kind."""
-    return "file" if extension in (kinds.REFLECTION_EXTENSION, kinds.ATLAS_EXTENSION) else kind
-
-
-def cooking_kind(record: Record) -> str:
-    """The kind that cooked it, which is the one that `filter` goes by."""
-    if kinds.payload_type(record.kind, record.extension, record.path) == "atlas":
-        return "texture"
-    is_reflection = record.extension == kinds.REFLECTION_EXTENSION and reflected_path(record.path)
-    return "shader" if is_reflection else record.kind
 
 
 @cache
@@ -42,5 +27,5 @@ def kind_of(name: str, game_type: GameType | None) -> Kind[Any, Any]:
 
 def identify_tools(kind: Kind[Any, Any], values: dict[str, Any]) -> dict[str, str]:
     """The name and version of everything that cooks this kind with these settings."""
-    code = code_version(f"cook_rules.kinds.{kind.name}.cook")
-    return {f"zcook's {kind.name} code": code, **kind.tools(kind.settings(**values))}
+    code = code_version(f"cook_rules.kinds.{kind.family}.cook")
+    return {f"zcook's {kind.family} code": code, **kind.tools(kind.settings(**values))}

@@ -9,7 +9,6 @@ from uuid import UUID
 from cook_rules.config.outputs import overlay_path, overlays_of, remove_unless_held
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Entry
-from cook_rules.kinds.registry import cooking_kind
 from cook_rules.packing.paks import write_pak
 from cook_rules.store.store import ResultName, Store
 from cook_rules.versions import file_stamp
@@ -55,7 +54,7 @@ class Overlay:
         stamps = {path: file_stamp(path) for path in (*members, self.path)}
         for member in members:
             with Pak(member) as pak:
-                base |= {record.uuid: record for record in pak.manifest.records}
+                base |= {record.uuid: record for record in pak.records}
                 self._fingerprint = pak.fingerprint
         for uuid in self._live.keys() | base.keys() if self._live else ():
             self._note(uuid, self._live.get(uuid), base.get(uuid))
@@ -76,7 +75,7 @@ class Overlay:
         spared = _still_needed(graph, self._live) & doomed if doomed and has_errors else set()
         for uuid in self.unseen - spared:
             known = entry.record if (entry := graph.entries.get(uuid)) else self._live.get(uuid)
-            if known and options.keeps(cooking_kind(known)):
+            if known and options.keeps(known.kind):
                 self._show(uuid, entry)
         self.unseen = spared
         segments = store.segment_names

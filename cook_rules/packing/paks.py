@@ -8,7 +8,6 @@ from cook_rules.config.outputs import manifest_path, overlay_path, overlays_of, 
 from cook_rules.config.request import Request
 from cook_rules.errors import WARNING, Misconfigured, Problem
 from cook_rules.graph.rows import Packable
-from cook_rules.kinds.registry import cooking_kind
 from cook_rules.packing.chunks import BASE
 from cook_rules.store.segment import BlobReader
 from cook_rules.store.store import Store
@@ -115,8 +114,8 @@ class PakSet:
         taken = {name for records in groups.values() for r in records for name in (r.uuid, r.path.casefold())}
         for chunk, pak in self._sound_old_paks():
             self._kept[chunk_path(self._target, chunk).name] = StoredBytes(pak)
-            for record in pak.manifest.records:
-                if not self._request.options.keeps(cooking_kind(record)) and taken.isdisjoint(
+            for record in pak.records:
+                if not self._request.options.keeps(record.kind) and taken.isdisjoint(
                     (record.uuid, record.path.casefold())
                 ):
                     groups.setdefault(chunk, []).append(record)

@@ -90,6 +90,7 @@ def _stage_assets(package: Package, staging: Path) -> None:
                 start_scene = start_scene or pak.entry(package.start_scene).path
             if package.loose:
                 listing.paths.update((entry.uuid, entry.path) for entry in pak)
+                listing.kinds.update((entry.uuid, entry.kind) for entry in pak)
                 listing.dependencies.update((entry.uuid, pak.dependencies(entry.uuid)) for entry in pak)
                 for error in extract(pak, pak, staging):
                     raise CookError(slashed(error))

@@ -26,7 +26,7 @@ _NO_DEPENDENCIES = _dependency_list(())
 
 
 def build_index(
-    manifest: Manifest, removals: Sequence[bytes], lists_dependencies: bool
+    manifest: Manifest, removals: Sequence[bytes], index_flags: int
 ) -> tuple[bytes, bytes, layout.Footer]:
     """Returns the table, the index, and a footer that still lacks its offsets and checksums."""
     records = sorted(manifest.records, key=attrgetter("uuid"))
@@ -48,7 +48,7 @@ def build_index(
         table += row
         details += detail + crc32(row + detail + names).to_bytes(4, "little")
         text += names
-        if lists_dependencies:
+        if index_flags & layout.LISTS_DEPENDENCIES:
             text += _dependency_list(record.dependencies) if record.dependencies else _NO_DEPENDENCIES
         path_buckets.append(
             crc32((record.path.translate(folds).encode() if folds else path).lower()) >> shift
@@ -68,9 +68,7 @@ def build_index(
     footer = layout.Footer(
         magic=layout.FOOTER_MAGIC,
         version=layout.INDEX_VERSION,
-        flags=layout.PARTIAL * manifest.partial
-        | layout.PATCH * bool(manifest.base)
-        | layout.LISTS_DEPENDENCIES * lists_dependencies,
+        flags=layout.PARTIAL * manifest.partial | layout.PATCH * bool(manifest.base) | index_flags,
         bucket_bits=bits,
         index_offset=0,
         manifest_size=0,

@@ -33,6 +33,8 @@ CODECS = {0: "none", LZ4: "lz4", ZSTD: "zstd", GDEFLATE: "gdeflate"}
 PARTIAL = 1
 PATCH = 2
 LISTS_DEPENDENCIES = 4
+KINDS_AS_WRITTEN = 8  # without it, see `kind_in_older_pak`
+INDEX_FLAGS = LISTS_DEPENDENCIES | KINDS_AS_WRITTEN  # those that say how an index is written
 
 
 class Footer(NamedTuple):

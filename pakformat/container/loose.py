@@ -11,19 +11,29 @@ import msgspec
 from pakformat.container.names import parse_uuid_name
 from pakformat.container.reader import Entry, require_match
 from pakformat.errors import DamagedPak, PakError
-from pakformat.schema.kinds import EXTENSIONS
+from pakformat.schema.kinds import EXTENSIONS, STORED_AS_FILES, kind_in_older_pak
 
 LISTING = "assets/paths.json"
-_KINDS = {extension: kind for kind, extension in EXTENSIONS.items() if extension}
+_KINDS = {
+    extension: kind for kind, extension in EXTENSIONS.items() if extension not in ("", *STORED_AS_FILES)
+}
 
 
 class Listing(msgspec.Struct):
-    """Gives loose files their source paths and dependencies. Without one they take those of the layers below."""
+    """Gives loose files their source paths, dependencies and kinds.
+
+    Without one they take the paths and dependencies of the layers below, and the kinds that their extensions suggest.
+    """
 
     platform: str
     stamp: str
     paths: dict[UUID, str]
     dependencies: dict[UUID, list[UUID]] = {}
+    kinds: dict[UUID, str] = {}
+
+
+def _guess_kind(extension: str, path: str) -> str:
+    return kind_in_older_pak(_KINDS.get(extension, "file"), extension, path)
 
 
 class LooseFolder:
@@ -32,13 +42,11 @@ class LooseFolder:
 
     def __init__(self, folder: Path, platform: str | None, stamp: str | None) -> None:
         self.path = str(folder)
-        paths: dict[UUID, str] = {}
-        self._dependencies: dict[UUID, list[UUID]] = {}
+        listing = Listing("", "", {})
         try:
             if (folder / LISTING).exists():
                 listing = msgspec.json.decode((folder / LISTING).read_bytes(), type=Listing)
                 require_match(self.path, (listing.platform, listing.stamp), platform, stamp)
-                paths, self._dependencies = listing.paths, listing.dependencies
             files = list(os.scandir(folder / "assets"))
         except OSError as error:
             raise PakError(
@@ -46,13 +54,15 @@ class LooseFolder:
             ) from None
         except msgspec.MsgspecError as error:
             raise DamagedPak(f"{folder / LISTING}: {error}; ship it again") from None
+        self._dependencies = listing.dependencies
         self._entries: dict[UUID, Entry] = {}
         self._files: dict[UUID, str] = {}
         for file in files:
             if named := parse_uuid_name(file.name):
                 uuid, extension, size = named[0], named[1] or "", file.stat().st_size
-                kind = _KINDS.get(extension.lower(), "file")
-                self._entries[uuid] = Entry(uuid, paths.get(uuid, ""), kind, extension, 0, size, size, 0)
+                path = listing.paths.get(uuid, "")
+                kind = listing.kinds.get(uuid) or _guess_kind(extension.lower(), path)
+                self._entries[uuid] = Entry(uuid, path, kind, extension, 0, size, size, 0)
                 self._files[uuid] = file.path
         self._by_path = {entry.path.casefold(): entry for entry in self._entries.values()}
 

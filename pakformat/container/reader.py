@@ -8,18 +8,19 @@ from functools import cached_property
 from typing import NamedTuple, Self
 from uuid import UUID
 
+from msgspec.structs import replace
 from zlib_ng.zlib_ng import crc32
 
 from pakformat.container import layout
 from pakformat.container.compression import decompress
 from pakformat.container.index import footer_crc
-from pakformat.container.manifest import Manifest, decode_manifest
+from pakformat.container.manifest import Manifest, Record, decode_manifest
 from pakformat.container.names import clean, parse_uuid_name, tails
 from pakformat.container.platforms import platform_name
 from pakformat.container.regions import Region, StoredEntry
 from pakformat.container.unindexed import index_from_manifest
 from pakformat.errors import AssetNotFound, DamagedPak, PakError, WrongPak
-from pakformat.schema.kinds import KINDS
+from pakformat.schema.kinds import KINDS, kind_in_older_pak
 
 _PAIR = struct.Struct("<II")
 _PATH_PLACE = struct.Struct("<8xIH")
@@ -147,6 +148,15 @@ class Pak:
         if self._indexed and crc32(text) != self._footer.manifest_crc:
             raise self._damaged("the manifest is damaged")
         return decode_manifest(text[:-1], self.path)
+
+    @property
+    def records(self) -> list[Record]:
+        """The manifest's, but with the kinds that their entries have."""
+        if self._footer.flags & layout.KINDS_AS_WRITTEN:
+            return self.manifest.records
+        return [
+            replace(r, kind=kind_in_older_pak(r.kind, r.extension, r.path)) for r in self.manifest.records
+        ]
 
     def _open_index(self) -> None:
         file, start = self._file, self._start
@@ -286,6 +296,8 @@ class Pak:
         start = self._table + 32 * row
         uuid = UUID(bytes=self._index[start : start + 16])
         name = KINDS[kind] if kind < len(KINDS) else KINDS[0]  # a later release's kind is plain bytes here
+        if not self._footer.flags & layout.KINDS_AS_WRITTEN:
+            name = kind_in_older_pak(name, extension, path)
         return Entry(uuid, path, name, extension, offset, stored_size, size, flags, crc)
 
     def _entry_by_uuid(self, uuid: UUID) -> Entry | None:

@@ -38,7 +38,7 @@ def index_from_manifest(
         decoded = min(max(decoded, 0), layout.MAX_ENTRY_SIZE)
         records.append(Record(uuid, offset, size, "", kind, path, (), extension, flags, decoded))
     try:
-        table, index, footer = build_index(Manifest(version=layout.VERSION, records=records), (), False)
+        table, index, footer = build_index(Manifest(version=layout.VERSION, records=records), (), 0)
     except struct.error:
         raise DamagedPak(f"{origin}: a path in its manifest is too long; cook it again") from None
     return table + index, footer._replace(manifest_size=end + 1 - start - manifest_offset)

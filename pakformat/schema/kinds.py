@@ -9,18 +9,19 @@ EXTENSIONS = {
     "scene": "scene",
     "animation": "anim",
     "shader": "spv",
-    "sound": "",  # its codec's. Only a setting makes one, as released readers take its code for damage
+    "sound": "",  # its codec's
+    "atlas": "zatlas",
+    "reflection": "zreflect",
 }
 KINDS = tuple(EXTENSIONS)
-# These payloads are of the kind `file`, as released readers take a new kind's code for damage.
-REFLECTION_EXTENSION, ATLAS_EXTENSION = "zreflect", "zatlas"
-_FILE_PAYLOADS = {REFLECTION_EXTENSION: "reflection", ATLAS_EXTENSION: "atlas"}
+# By extension: the kinds that a pak without the flag KINDS_AS_WRITTEN holds as `file`.
+STORED_AS_FILES = {"zatlas": "atlas", "zreflect": "reflection"}
 
 
-def payload_type(kind: str, extension: str, path: str) -> str:
-    """The module of `payloads` that reads an entry, or "file" for none, as for a game's file of such a name."""
-    is_made = kind == "file" and extension in _FILE_PAYLOADS and extension != payload_extension(kind, path)
-    return _FILE_PAYLOADS[extension] if is_made else kind
+def kind_in_older_pak(kind: str, extension: str, path: str) -> str:
+    """A plain file has the extension of its path, and so is told apart from what a cook made."""
+    is_made = kind == "file" and extension in STORED_AS_FILES and extension != payload_extension(kind, path)
+    return STORED_AS_FILES[extension] if is_made else kind
 
 
 def payload_extension(kind: str, path: str) -> str:

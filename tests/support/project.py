@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pakformat import Pak, payloads
-from pakformat.schema.kinds import payload_type
 from tests.support.watching import contents
 from zpkg_tools.paks.chunks import family_of
 
@@ -127,9 +126,7 @@ class Project:
 
     def load(self, asset):
         with Pak(self.pak) as pak:
-            entry = pak.entry(asset)
-            holds = payload_type(entry.kind, entry.extension, entry.path)
-            return getattr(payloads, f"load_{holds}")(pak.read(asset))
+            return getattr(payloads, f"load_{pak.entry(asset).kind}")(pak.read(asset))
 
     def path_of(self, uuid):
         with Pak(self.pak) as pak:

@@ -64,15 +64,15 @@ def write_patch(old: Pak, new: Pak, target: Path) -> PakImage:
         carried.append(delta[0] if delta else replace(now))
     edits, removals = _edits(before, after), [UUID(record.uuid).bytes for record in difference.removed]
     manifest = replace(after, base=old.fingerprint, records=carried, edits=edits, rebuilt=rebuilt)
-    image = PakImage(manifest, removals, _lists_dependencies(new))
+    image = PakImage(manifest, removals, _index_flags(new))
     with contextlib.closing(StoredBytes(new)) as supply:
         image.write(target, lambda record: splices.get(record.uuid) or supply(record))
     return image
 
 
-def _lists_dependencies(pak: Pak) -> bool:
+def _index_flags(pak: Pak) -> int:
     """A patch has the index of the pak that it leads to, which may be an earlier release's."""
-    return bool(pak._footer.flags & layout.LISTS_DEPENDENCIES)
+    return pak._footer.flags & layout.INDEX_FLAGS
 
 
 def _edits(before: Manifest, after: Manifest) -> list[Edit]:
@@ -100,7 +100,7 @@ def apply_patch(old_path: Path, patch_path: Path, target: Path) -> PakImage:
             )
         records = _patched_records(full_manifest(old), patch)
         manifest = replace(patch.manifest, base="", edits=[], rebuilt=[], records=records)
-        image = PakImage(manifest, (), _lists_dependencies(patch))
+        image = PakImage(manifest, (), _index_flags(patch))
         # The fingerprint covers every offset and payload hash, and the rest of a pak follows from those.
         if image.manifest.fingerprint != patch.fingerprint:
             raise DamagedPak(f"{patch.path}: it does not lead to the pak that it names; download it again")

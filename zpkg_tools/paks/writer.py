@@ -34,7 +34,7 @@ class PakImage:
     """A pak that is laid out and not yet written. Sets the manifest's offsets and fingerprint."""
 
     def __init__(
-        self, manifest: Manifest, removals: Sequence[bytes] = (), lists_dependencies: bool = True
+        self, manifest: Manifest, removals: Sequence[bytes] = (), index_flags: int = layout.INDEX_FLAGS
     ) -> None:
         self.manifest = manifest
         self._payloads, self._index_offset = place_payloads(manifest)
@@ -45,7 +45,7 @@ class PakImage:
             text = encode_manifest(manifest)
             manifest.fingerprint = hashlib.sha256(text).hexdigest()
             self.text = text.replace(_BLANK_FINGERPRINT.encode(), manifest.fingerprint.encode(), 1)
-        self._head, self._tail = self._frame(removals, lists_dependencies)
+        self._head, self._tail = self._frame(removals, index_flags)
         self.size = self._index_offset + len(self._tail) + len(self.text) + 1
 
     def write(
@@ -67,8 +67,8 @@ class PakImage:
             except DamagedPayload:
                 return False
 
-    def _frame(self, removals: Sequence[bytes], lists_dependencies: bool) -> tuple[bytes, bytes]:
-        table, index, footer = build_index(self.manifest, removals, lists_dependencies)
+    def _frame(self, removals: Sequence[bytes], index_flags: int) -> tuple[bytes, bytes]:
+        table, index, footer = build_index(self.manifest, removals, index_flags)
         manifest_offset = self._index_offset + len(index) + layout.FOOTER.size
         header = layout.HEADER.pack(
             layout.MAGIC, layout.VERSION, 0, len(self.manifest.records), manifest_offset

@@ -11,7 +11,6 @@ from pakformat.container import layout
 from pakformat.container.manifest import Record
 from pakformat.container.reader import Entry, Pak
 from pakformat.errors import DamagedPak, PakError
-from pakformat.schema.kinds import payload_type
 from zpkg_tools.paks.chunks import base_of, chunk_path, published_chunks
 
 
@@ -22,16 +21,12 @@ class Asset:
     record: Record
     counted: int = 0  # its stored size, or 0 if its payload is counted under a twin
 
-    @property
-    def holds(self) -> str:
-        return payload_type(self.entry.kind, self.entry.extension, self.entry.path)
-
 
 class PakFile:
     def __init__(self, pak: Pak, chunk: str) -> None:
         self.pak, self.chunk, self.name = pak, chunk, os.path.basename(pak.path)
         self.size = os.path.getsize(pak.path)
-        records = {record.uuid.lower(): record for record in pak.manifest.records}
+        records = {record.uuid.lower(): record for record in pak.records}
         self.assets: list[Asset] = []
         self.payloads: dict[tuple[int, int], list[Asset]] = {}  # the assets that lie at each place
         for entry in sorted(pak, key=lambda entry: entry.path):

@@ -26,20 +26,20 @@ class Contents(NamedTuple):
 
 def read_contents(asset: Asset, side: int) -> Contents:
     """With a picture of at most `side` pixels, unless that is 0. A plain file is not read."""
-    pak, entry, holds = asset.file.pak, asset.entry, asset.holds
+    pak, entry, kind = asset.file.pak, asset.entry, asset.entry.kind
     if entry.flags & layout.BORROWS:
         return Contents(entry.extension, "only its changed blocks")
-    if not entry.size or holds not in ("texture", *_SUMMARIES):
+    if not entry.size or kind not in ("texture", *_SUMMARIES):
         return Contents(entry.extension)
     try:
-        if holds == "texture":
+        if kind == "texture":
             return _texture(asset, side)
         payload = pak.read(entry.uuid)
-        facts = describe_payload(holds, payload)
-        picture = mesh_picture(load_mesh(payload), side) if holds == "mesh" and side else ""
+        facts = describe_payload(kind, payload)
+        picture = mesh_picture(load_mesh(payload), side) if kind == "mesh" and side else ""
     except PakError as error:
         return Contents(entry.extension, fault=str(error))
-    format, *details = _SUMMARIES[holds](facts)
+    format, *details = _SUMMARIES[kind](facts)
     return Contents(format or entry.extension, _listed(*details), facts.get("gpu_size", 0), picture)
 
 

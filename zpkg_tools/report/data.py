@@ -25,7 +25,7 @@ class Report:
     def contents(self, asset: Asset) -> Contents:
         """Twins are read once. Another file's copy is read too, as one of the two may be damaged."""
         payload, entry = asset.record.stored_sha256, asset.entry
-        key = (asset.file.pak.path, payload, asset.holds, entry.extension)
+        key = (asset.file.pak.path, payload, asset.entry.kind, entry.extension)
         if not (found := self._contents.get(key)):
             found = self._contents[key] = read_contents(asset, self._sides.get(payload, 0))
         return found

@@ -41,7 +41,7 @@ def _page_data(report: Report) -> Facts:
     def row(asset: Asset) -> list[object]:
         entry, record, contents = asset.entry, asset.record, report.contents(asset)
         words = (
-            asset.holds,
+            asset.entry.kind,
             asset.file.chunk,
             contents.format,
             contents.details,
@@ -64,7 +64,7 @@ def _page_data(report: Report) -> Facts:
         contents = report.contents(asset)
         words = (
             asset.entry.path,
-            asset.holds,
+            asset.entry.kind,
             asset.file.chunk,
             contents.format,
             contents.details,

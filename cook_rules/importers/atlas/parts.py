@@ -10,7 +10,6 @@ from cook_rules.importers.atlas.layout import Layout, PageLayout, page_name
 from cook_rules.importers.atlas.page import PagePicture
 from cook_rules.importers.settings import ImportSettings
 from pakformat.payloads.atlas import Atlas, Page, Sprite, encode_atlas
-from pakformat.schema.kinds import ATLAS_EXTENSION
 
 
 def read(source: Source, settings: ImportSettings) -> list[Part]:
@@ -19,8 +18,7 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
         Part("texture", page_name(number), partial(_page, source, layout, page))
         for number, page in enumerate(layout.pages)
     ]
-    # A pak calls the table a file. The cook takes it for a texture, so that no filter parts it from its pages.
-    return [Part("texture", "", partial(_table, layout), extension=ATLAS_EXTENSION), *pages]
+    return [Part("atlas", "", partial(_table, layout)), *pages]
 
 
 def _page(source: Source, layout: Layout, page: PageLayout, link: Linker) -> TextureDraft:

@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 from typing import IO
 
-from cook_rules.drafts.shader import reflected_path
 from cook_rules.errors import NOTE_PREFIX, CookError, Problem, SourceChanged
 from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.registry import KINDS
@@ -45,17 +44,11 @@ def recompress_batch(batch: RecompressBatch) -> Segment | None:
         return writer.finish()
 
 
-def _part_at_fault(job: CookJob) -> str:
-    """A reflection fails as its shader does, and under one name the two are one error."""
-    shader = reflected_path(f"file#{job.part}") if job.kind == "shader" else ""
-    return shader.partition("#")[2] if shader else job.part
-
-
 def _cook_together(jobs: list[CookJob], open_files: OpenFiles) -> dict[str, object]:
     """By key: the payload, or else the draft if it had to be built."""
     begun: dict[str, object] = {}
-    for kind in (KINDS[name] for name in sorted({job.kind for job in jobs if job.settings})):
-        alike = [job for job in jobs if job.kind == kind.name and job.settings]
+    for kind in (KINDS[name] for name in sorted({KINDS[job.kind].family for job in jobs if job.settings})):
+        alike = [job for job in jobs if KINDS[job.kind].family == kind.name and job.settings]
         if len(alike) > 1 and (together := kind.cooker().cook_together):
             drafts = [(open_files.draft(job), kind.settings(**job.settings)) for job in alike]
             for job, (draft, _), payload in zip(alike, drafts, together(drafts), strict=True):
@@ -87,7 +80,7 @@ def _run(
         except SourceChanged:
             raise
         except Exception as error:
-            return as_problem(error, _part_at_fault(job))
+            return as_problem(error, KINDS[job.kind].leading_part(job.part))
         add_payload(writer, job.key, payload, job.storage, threads, warnings)
     return None
 

@@ -12,6 +12,7 @@ from setuptools.command.build_py import build_py
 ROOT = Path(__file__).absolute().parent
 sys.path.insert(0, str(ROOT))
 
+from cook_rules.code_digests import keep_all  # noqa: E402
 from cook_rules.native.build import Target, build, quickest_variant, target_for  # noqa: E402
 from cook_rules.native.files import LIBRARIES  # noqa: E402
 
@@ -39,6 +40,8 @@ class BuildWithKernel(build_py):
         if not self.distribution.asked_platform():
             build(target, LIBRARIES, [quickest_variant(target)] if self.editable_mode else target.variants)
         super().run()
+        if not self.editable_mode:
+            keep_all(Path(self.build_lib))
 
 
 class WheelForAnyPython(bdist_wheel):

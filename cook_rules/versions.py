@@ -9,48 +9,93 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from cook_rules.code_digests import ALWAYS, Statement, c_digest, short_hash, statements_of
 from cook_rules.errors import Misconfigured
 from cook_rules.system.files import stat
 
 _ROOT = Path(__file__).parent.parent
+_PACKAGES = ("cook_rules", "pakformat", "zpkg_tools")
 _CODE = (".py", ".c", ".h")
-_IMPORT = re.compile(r"^ *from ((?:cook_rules|pakformat|zpkg_tools)[\w.]*) import (\([^)]*|[^#\n]*)", re.M)
+_KERNEL = _ROOT / "cook_rules" / "native"
+_COMPILER_FLAGS = "cook_rules.native.build.LANGUAGE"
+# Cookers use these only to fail, to find a program, to write a file or to reach the kernel.
+# Nothing in them may shape a payload.
+_PLUMBING = (
+    "cook_rules.errors.",
+    "cook_rules.system.",
+    "cook_rules.versions.",
+    "cook_rules.native.library.",
+    "zpkg_tools.paks.publish.",
+)
 _DISTRIBUTION = re.compile(r"([^-]+)(?:-([^-]+).*)?\.(?:dist|egg)-info")
 
 
 @cache
-def code_version(module: str) -> str:
-    """A hash of one of our modules and of all ours that it imports. Nobody can forget to raise it."""
-    texts, pending = {}, [module]
+def code_version(module: str, without: tuple[str, ...] = _PLUMBING) -> str:
+    """A hash of a module, and of each function, class, constant and folder of C that it can reach.
+
+    It follows the names in the source, so nobody can forget to raise it.
+    """
+    reached: dict[Path, set[int]] = {}
+    seen, pending = set(), [module]
     while pending:
-        if (name := pending.pop()) not in texts:
-            texts[name] = _text_and_imports(name)[0]
-            pending += _text_and_imports(name)[1]
-    return hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()[:16]
+        name = pending.pop()
+        if name in seen or not name.startswith(_PACKAGES) or f"{name}.".startswith(without):
+            continue
+        seen.add(name)
+        file, member = _locate(name)
+        statements, places = _module(file)
+        # A name that no statement plainly defines may come from anywhere in the module.
+        is_plain = member and member in places
+        wanted = [*places[member], *places.get(ALWAYS, ())] if is_plain else range(len(statements))
+        for place in wanted:
+            pending += statements[place].uses
+        reached.setdefault(file, set()).update(wanted)
+        if file.parent.parent == _KERNEL:
+            pending.append(_COMPILER_FLAGS)
+    python = [[_module(file)[0][place].digest for place in sorted(own)] for file, own in reached.items()]
+    c = [_c_version(file.parent) for file in reached if file.parent.parent == _KERNEL]
+    return short_hash((sorted(filter(None, python)), sorted(c)))
 
 
 @cache
-def _text_and_imports(module: str) -> tuple[str, list[str]]:
-    text = (_file_of(module) or _ROOT / module).read_text("utf-8")
-    imports = [
-        f"{package}.{name}" if _file_of(f"{package}.{name}") else package
-        for package, names in _IMPORT.findall(text)
-        for name in re.findall(r"(\w+)(?: as \w+)?", names)
-    ]
-    return hashlib.sha256(text.encode()).hexdigest(), imports
+def _locate(name: str) -> tuple[Path, str]:
+    """The file of a dotted name's module, and the name within that. It is empty for the module itself."""
+    folder, parts = str(_ROOT), iter(name.split("."))
+    for part in parts:
+        if f"{part}.py" in _listing(folder):
+            return Path(folder, f"{part}.py"), next(parts, "")
+        if part not in _listing(folder):
+            return Path(folder, "__init__.py"), part
+        folder = os.path.join(folder, part)
+    return Path(folder, "__init__.py"), ""
 
 
-def _file_of(module: str) -> Path | None:
-    stem = f"{_ROOT}/{module.replace('.', '/')}"
-    # Only a name in lower case can be a module, though some file systems would find `Mesh` as `mesh.py`.
-    files = (f"{stem}.py", f"{stem}/__init__.py") if module.islower() else ()
-    return next(map(Path, filter(os.path.isfile, files)), None)
+@cache
+def _listing(folder: str) -> list[str]:
+    """Unlike a test for a file, it never finds `Mesh` as `mesh.py`."""
+    return os.listdir(folder)
+
+
+@cache
+def _module(file: Path) -> tuple[list[Statement], dict[str, list[int]]]:
+    """Its statements, and the places among them of those that define each name."""
+    statements, places = statements_of(_ROOT, file), dict[str, list[int]]()
+    for place, statement in enumerate(statements):
+        for name in statement.names:
+            places.setdefault(name, []).append(place)
+    return statements, places
+
+
+@cache
+def _c_version(folder: Path) -> str:
+    return c_digest(_ROOT, folder)
 
 
 def code_files() -> Iterator[str]:
-    for package in ("cook_rules", "pakformat", "zpkg_tools"):
+    for package in _PACKAGES:
         for folder, subfolders, names in os.walk(_ROOT / package):
-            subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+            subfolders[:] = sorted(set(subfolders) - {"__pycache__", "digests"})
             yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(_CODE))
 
 

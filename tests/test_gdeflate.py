@@ -8,7 +8,8 @@ from io import BytesIO
 
 import pytest
 
-from cook_rules.store.gdeflate import MAX_GROWTH, encode_tile
+from cook_rules.native.store import MAX_TILE_GROWTH
+from cook_rules.store.gdeflate import encode_tile
 from pakformat.container.gdeflate import TILE_SIZE, decode_tile
 from tests.support.gdeflate_tiles import INPUTS, REFERENCE_INPUTS, code, deal, random_input
 from tests.support.tools import ROOT, SANITIZE, compile_c
@@ -72,7 +73,7 @@ def test_every_input_comes_back(decode):
 def test_a_tile_is_whole_words_and_grows_little():
     for data in [*INPUTS.values(), *(random.Random(size).randbytes(size) for size in range(300))]:
         size = len(encode_tile(data))
-        assert size % 4 == 0 and size <= len(data) + MAX_GROWTH
+        assert size % 4 == 0 and size <= len(data) + MAX_TILE_GROWTH
 
 
 @pytest.mark.parametrize("name", INPUTS)

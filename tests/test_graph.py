@@ -4,14 +4,11 @@ import sys
 
 import pytest
 
-from cook_rules import versions
 from cook_rules.config.globs import Globs
 from cook_rules.graph.explain import explain
-from cook_rules.kinds.registry import KINDS
 from tests.support.graphs import Tree, state_of
-from tests.support.project import environment, run
 from tests.support.samples import TRIANGLE_OBJ, Gltf, image, noise, rule, sidecar, small_level, solid
-from tests.support.tools import copy_packages, posix_only
+from tests.support.tools import posix_only
 
 
 @pytest.fixture
@@ -182,27 +179,3 @@ def test_many_patterns_match_as_each_would_alone():
     for path in paths:
         alone = tuple(number for number, expression in enumerate(expressions) if expression.search(path))
         assert Globs(enumerate(patterns)).matching(path) == alone
-
-
-@pytest.mark.parametrize(
-    ("edited", "rekeyed"),
-    [
-        ("cook_rules/importers/obj/parse.py", []),
-        ("cook_rules/graph/keys.py", []),
-        ("cook_rules/kinds/mesh/tangents.py", ["mesh"]),
-        ("cook_rules/kinds/texture/mips.py", ["texture"]),
-        ("pakformat/payloads/animation.py", ["animation"]),
-    ],
-)
-def test_a_kinds_key_covers_the_code_that_makes_it_and_no_other(tmp_path, edited, rekeyed):
-    with open(copy_packages(tmp_path) / edited, "a") as file:
-        file.write("# a comment\n")
-    cooked = [name for name, kind in KINDS.items() if not kind.goes_with]
-    modules = [f"cook_rules.kinds.{name}.cook" for name in cooked]
-    script = f"from cook_rules.versions import code_version; print(*map(code_version, {modules}))"
-    after = run(sys.executable, "-c", script, cwd=tmp_path, env=environment(PYTHONPATH=tmp_path)).out.split()
-    assert [
-        n
-        for n, module, new in zip(cooked, modules, after, strict=True)
-        if versions.code_version(module) != new
-    ] == rekeyed

@@ -8,8 +8,10 @@ import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from cook_rules.native import mesh, store, texture
 from cook_rules.native.build import (
     LANGUAGE,
     TARGETS,
@@ -19,8 +21,10 @@ from cook_rules.native.build import (
     target_for,
     zig_cc,
 )
+from cook_rules.native.declare import c_folders, declarations
 from cook_rules.native.files import SOURCES, VARIANTS, KernelUnusable, built_libraries, library_name
 from cook_rules.native.library import runnable_variants
+from pakformat.container.gdeflate import TILE_SIZE
 from tests.support.kernel_calls import EXPORTS, Call, functions_that_differ, record, replay
 from tests.support.kernel_work import PICTURES, do_kernel_work
 from tests.support.project import environment
@@ -66,6 +70,45 @@ def installation(tmp_path):
 def test_the_recorded_work_reaches_every_function(recorded):
     unreached = EXPORTS.keys() - {call.function for call in recorded}
     assert unreached == {"best_variant"}, "add a case to tests/support/kernel_work.py"
+
+
+@pytest.mark.parametrize("folder", c_folders(), ids=lambda folder: folder.name)
+def test_pythons_declarations_are_those_of_the_c(folder):
+    written = (folder / "__init__.py").read_text("utf-8")
+    assert written == declarations(folder), "run: ./dev python -m cook_rules.native.declare"
+
+
+def _read_only(array):
+    array.flags.writeable = False
+    return array
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ((np.ones((4, 2)), 4, 2, np.zeros(4, "f4")), "takes rows as float32"),
+        ((np.ones((4, 2), ">f4"), 4, 2, np.zeros(4, "f4")), "takes rows as float32"),
+        ((np.ones((4, 4), "f4")[:, :2], 4, 2, np.zeros(4, "f4")), "takes rows as a contiguous array"),
+        ((np.ones((4, 2), "f4"), 4, 2, np.zeros(8, "f4")[::2]), "takes bounds as a contiguous array"),
+        ((np.ones((4, 2), "f4"), 4, 2, _read_only(np.zeros(4, "f4"))), "bounds, which is read-only"),
+        ((np.ones((4, 2), "f4"), 4.0, 2, np.zeros(4, "f4")), "cannot be interpreted as an integer"),
+        ((None, 4, 2, np.zeros(4, "f4")), "NoneType"),
+        ((np.ones((4, 2), "f4"), 4, np.zeros(4, "f4")), "missing 1 required"),
+    ],
+)
+def test_a_wrong_argument_is_refused_before_c_runs(arguments, complaint):
+    with pytest.raises((TypeError, ValueError), match=complaint):
+        mesh.bound_columns(*arguments)
+    assert not arguments[-1].any()
+
+
+def test_part_of_a_struct_is_refused():
+    with pytest.raises(TypeError, match="takes tables as"):
+        texture.prepare_astc(np.zeros(texture.AstcTables.itemsize - 1, np.uint8))
+
+
+def test_the_encoders_tile_is_the_formats():
+    assert store.TILE_SIZE == TILE_SIZE
 
 
 @on_linux

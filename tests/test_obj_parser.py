@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from cook_rules.errors import CookError
-from cook_rules.importers.obj.bulk import FACE, LINE, POINT
 from cook_rules.importers.obj.parse import parse
+from cook_rules.native.models import FACE, LINE, POINT
 from tests.support.obj_texts import nearest_float, random_number, random_obj
 
 VERTICES = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"

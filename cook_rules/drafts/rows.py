@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cook_rules.native.library import call
+from cook_rules.native import mesh as kernel
 from pakformat.arrays import Array
 
 _MAX_ROWS = 2**31 - 1
@@ -17,7 +17,7 @@ def distinct_corners(indices: Array, *arrays: Array) -> tuple[Array, Array]:
     """As `distinct_rows`, and quicker where the first array holds the numbers of vertices."""
     indices = np.ascontiguousarray(indices, np.uint32)
     firsts, leaders = np.empty(int(indices.max(initial=0)) + 1, np.uint32), np.empty_like(indices)
-    call("lead_by_index", indices, len(indices), firsts, leaders)
+    kernel.lead_by_index(indices, len(indices), firsts, leaders)
     return _distinct(leaders, arrays)
 
 
@@ -27,7 +27,7 @@ def take_rows(values: Array, rows: Array) -> Array:
     if rows.max(initial=0) >= len(values):
         raise IndexError(f"there is no row {rows.max(initial=0)} among {len(values)}")
     taken = np.empty((len(rows), *values.shape[1:]), values.dtype)
-    call("take_rows", values, _words_a_row(values), rows, len(rows), taken)
+    kernel.take_rows(values, _words_a_row(values), rows, len(rows), taken)
     return taken
 
 
@@ -36,7 +36,7 @@ def column_bounds(values: Array) -> Array:
     count, width = values.shape
     assert count and 2 <= width <= 4
     bounds = np.empty((2, width), np.float32)
-    call("bound_columns", np.ascontiguousarray(values, np.float32), count, width, bounds)
+    kernel.bound_columns(np.ascontiguousarray(values, np.float32), count, width, bounds)
     return bounds
 
 
@@ -48,8 +48,8 @@ def _distinct(leaders: Array, arrays: tuple[Array, ...]) -> tuple[Array, Array]:
     for array in arrays:
         # Adding zero turns -0.0 into 0.0, so that equal numbers are equal bytes.
         rows = np.ascontiguousarray(array + 0 if array.dtype.kind == "f" else array)
-        call("refine_leaders", rows, count, _words_a_row(rows), leaders, scratch)
-    return scratch[: call("number_leaders", leaders, count, scratch)].copy(), leaders
+        kernel.refine_leaders(rows, count, _words_a_row(rows), leaders, scratch)
+    return scratch[: kernel.number_leaders(leaders, count, scratch)].copy(), leaders
 
 
 def _words_a_row(values: Array) -> int:

@@ -31,10 +31,11 @@ class Database:
         self._tables: list[Table[Any]] = []
         self._written_ahead: list[Table[Any]] = []
         self._in_memory, self._lock = in_memory, threading.Lock()
-        try:
-            self.was_sound = self._seal_path.read_bytes() == self._seal()
-        except OSError:
-            self.was_sound = False
+        self.was_sound = self.was_of_other_code = False
+        with contextlib.suppress(OSError):
+            seal = self._seal_path.read_bytes()
+            self.was_of_other_code = not seal.startswith(version.encode())
+            self.was_sound = not self.was_of_other_code and seal == self._seal()
         if not self.was_sound and not in_memory:
             path.unlink(missing_ok=True)
         self._connection = sqlite3.connect(":memory:" if in_memory else path, check_same_thread=False)
@@ -73,6 +74,7 @@ class Database:
                 if not any(table is written for written in self._written_ahead):
                     table.write_back(self._connection)
         self._seal_path.write_bytes(self._seal())
+        self.was_of_other_code = False
 
     def close(self) -> None:
         self._connection.close()

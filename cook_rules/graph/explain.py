@@ -4,7 +4,6 @@ import zlib
 
 import msgspec
 
-from cook_rules.config.conditions import When
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Asset
 from cook_rules.graph.rules import facts_of, rules_by_pattern, usage_of
@@ -12,21 +11,28 @@ from cook_rules.kinds.registry import KINDS
 
 _SHORT = 8  # characters of a digest: enough to tell one asset's versions apart
 _LISTED = 3
+_FORGOTTEN = "it is new, or zcook's code changed; the record of the last cook is from another version"
 
 
 def ingredients(graph: Graph, asset: Asset) -> str:
-    """Of its draft, its recipe, what it uses and the conditions that it meets. A recipe itself is kept once."""
+    """Of its draft, its sources, its recipe, what it uses and the conditions that it meets."""
     recipe = graph.recipe(asset)
-    if (name := recipe.digest[: 2 * _SHORT]) not in graph.published.recipes:
+    if (name := recipe.digest[: 2 * _SHORT]) not in graph.published.recipes:  # a recipe is kept once
         graph.published.recipes[name] = recipe.keyed, recipe.tools
     used = "".join([taken for _, taken in _used(graph, asset)]) if asset.links else ""
     conditions = graph.rulebook.conditions
     met = [_tag(conditions[number]) for number in asset.rules if number in conditions]
-    return " ".join([graph.part_of(asset).digest[:_SHORT], name, used, *met])
+    return " ".join([graph.part_of(asset).digest[:_SHORT], _all_read(graph, asset), name, used, *met])
 
 
-def _tag(when: When) -> str:
-    return f"{zlib.crc32(repr(when).encode()):x}"
+def _all_read(graph: Graph, asset: Asset) -> str:
+    """Stands for the files and settings that its importer was given."""
+    file = graph.files[asset.file]
+    return _tag([file.scanned, *(read.sha256 for read in file.scan.reads)] if file.scan else None)
+
+
+def _tag(value: object) -> str:
+    return f"{zlib.crc32(repr(value).encode()):x}"
 
 
 def _used(graph: Graph, asset: Asset) -> list[tuple[Asset, str]]:
@@ -39,12 +45,17 @@ def _used(graph: Graph, asset: Asset) -> list[tuple[Asset, str]]:
 
 def explain(graph: Graph, asset: Asset) -> str:
     if (was := graph.entries.get(asset.uuid)) is None:
-        return "it is new"
+        return _FORGOTTEN if graph.database.was_of_other_code else "it is new"
     if was.key == asset.key:
         return "its cooked result is missing from the store or damaged"
-    old_digest, old_recipe, old_used, *old_met = was.ingredients.split(" ")
+    old_digest, old_read, old_recipe, old_used, *old_met = was.ingredients.split(" ")
     recipe, (settings, tools) = graph.recipe(asset), graph.published.recipes[old_recipe]
-    reasons = [] if graph.part_of(asset).digest.startswith(old_digest) else ["its source changed"]
+    reasons = []
+    if not graph.part_of(asset).digest.startswith(old_digest):
+        is_same_source = old_read == _all_read(graph, asset)
+        reasons += [
+            "zcook's code or a library that reads it changed" if is_same_source else "its source changed"
+        ]
     differing = {name for name, value in recipe.keyed.items() if _shown(settings.get(name)) != _shown(value)}
     reasons += _turned_conditions(graph, asset, old_met, differing)
     reasons += [

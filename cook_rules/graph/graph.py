@@ -42,7 +42,8 @@ class Graph:
 
     def __init__(self, request: Request, in_memory: bool = False) -> None:
         self.request, self.importers = request, Registry(request.types)
-        self.database = Database(private_file(request.target, "graph"), code_version(__name__), in_memory)
+        version = code_version(__name__, without=())  # rows hold plumbing's types too, such as Problem
+        self.database = Database(private_file(request.target, "graph"), version, in_memory)
         table = self.database.table
         self.files, self.assets = table("files", File), table("assets", Asset)
         # Who looked up a folded path or a UUID: the files whose scans did, and whether they consume it,

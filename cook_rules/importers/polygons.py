@@ -4,7 +4,7 @@ import numpy as np
 
 from cook_rules.drafts.vectors import cross, dot
 from cook_rules.errors import CookError
-from cook_rules.native.library import call
+from cook_rules.native import mesh as kernel
 from pakformat.arrays import Array
 
 
@@ -21,7 +21,7 @@ def require_finite(values: Array, what: str) -> Array:
 def polygon_normals(positions: Array, sizes: Array, corners: Array) -> Array:
     """Newell's normals, as long as twice each polygon's area. `corners` holds their vertices in turn."""
     normals = np.empty((len(sizes), 3))
-    call("polygon_normals", *_for_kernel(positions, sizes, corners), normals)
+    kernel.polygon_normals(*_for_kernel(positions, sizes, corners), normals)
     return normals
 
 
@@ -35,7 +35,7 @@ def triangulate(positions: Array, sizes: Array, corners: Array | None = None) ->
         return corners.reshape(-1, 3)
     triangles = np.empty((len(corners) - 2 * len(sizes), 3), np.uint32)
     concave = np.empty(len(sizes), np.uint32)
-    if count := call("fan_polygons", *_for_kernel(positions, sizes, corners), triangles, concave):
+    if count := kernel.fan_polygons(*_for_kernel(positions, sizes, corners), triangles, concave):
         concave = concave[:count].astype(np.intp)
         starts, sizes = (np.cumsum(sizes) - sizes)[concave], sizes[concave]
         triangles[_ranges(starts - 2 * concave, sizes - 2)] = _clip_ears(

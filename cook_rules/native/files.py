@@ -1,10 +1,9 @@
 """The kernel's sources, and the names of the libraries that are built from them."""
 
-import hashlib
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from cook_rules.code_digests import short_hash
 from cook_rules.errors import Misconfigured
 
 SOURCES = Path(__file__).parent
@@ -35,16 +34,8 @@ def built_libraries() -> dict[str, Path]:
 
 
 @cache
-def kernel_version(folder: str) -> str:
-    """A hash of the C in one folder and of the shared headers. It is the same on every system."""
-    return _hash([*SOURCES.glob("*.h"), *(SOURCES / folder).rglob("*.[ch]")])
-
-
-@cache
 def _build_version() -> str:
-    return _hash([SOURCES / "build.py", *SOURCES.rglob("*.[ch]")])
-
-
-def _hash(files: Iterable[Path]) -> str:
-    texts = sorted((file.relative_to(SOURCES).as_posix(), file.read_text("utf-8")) for file in files)
-    return hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
+    files = [SOURCES / "build.py", *SOURCES.rglob("*.[ch]")]
+    return short_hash(
+        sorted((file.relative_to(SOURCES).as_posix(), file.read_text("utf-8")) for file in files)
+    )

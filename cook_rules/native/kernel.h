@@ -15,6 +15,11 @@
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
+// Marks for declare.py, which writes Python's view of the kernel: an enum or struct that Python needs, and an
+// argument that may be null.
+#define SHARED
+#define NULLABLE
+
 // Callers pass constants, such as a number of channels, and each gets a copy that is specialised for them.
 #define INLINE static inline __attribute__((always_inline))
 

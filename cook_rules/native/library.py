@@ -5,30 +5,42 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from cook_rules.native.files import REBUILD, VARIANTS, KernelUnusable, built_libraries
 
 _BUILD_ALL = "with the Python that cooks, run: python -m cook_rules.native.build --all"
+Buffer = np.ndarray | bytes | memoryview
 
 
-def call(function: str, *arguments: np.ndarray | bytes | bytearray | memoryview | int | float | None) -> int:
-    """A buffer arrives as a pointer, None as a null one, an int or bool as `int64_t`, and a float as `double`.
+def readable(name: str, buffer: Buffer, pointed_at: DTypeLike | None) -> np.ndarray:
+    """Refuses what is not a run of whole values of the type that C points at. None stands for any type."""
+    array = buffer if isinstance(buffer, np.ndarray) else np.asarray(memoryview(buffer))
+    if pointed_at is not None:
+        value = np.dtype(pointed_at)
+        if array.dtype != value.base or array.nbytes % value.itemsize:
+            raise TypeError(f"the kernel takes {name} as {value}, not as {array.shape} of {array.dtype}")
+    if not array.flags.c_contiguous:
+        raise ValueError(f"the kernel takes {name} as a contiguous array")
+    return array
 
-    The function returns `int64_t`. If it is `void`, the result means nothing.
-    """
+
+def writable(name: str, buffer: Buffer, pointed_at: DTypeLike | None) -> np.ndarray:
+    if not (array := readable(name, buffer, pointed_at)).flags.writeable:
+        raise ValueError(f"the kernel writes to {name}, which is read-only")
+    return array
+
+
+def call(function: str, *arguments: np.ndarray | int | float | None) -> int:
+    """Only for the functions that `declare.py` writes. If the C function is `void`, the result means nothing."""
     return _function(function)(*map(_to_c, arguments))
 
 
-def _to_c(argument: Any) -> Any:
+def _to_c(argument: np.ndarray | int | float | None) -> object:
     if isinstance(argument, np.ndarray):
-        if not argument.flags.c_contiguous:
-            raise ValueError("the kernel takes contiguous arrays")
         return ctypes.c_void_p(argument.ctypes.data)
-    if isinstance(argument, (bytes, bytearray, memoryview)):
-        return _to_c(np.asarray(memoryview(argument)))
     if argument is None:
         return None
     return ctypes.c_double(argument) if isinstance(argument, float) else ctypes.c_int64(argument)

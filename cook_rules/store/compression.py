@@ -19,9 +19,6 @@ _BLOCKS = {"none": (1 << 16, 0), "lz4": (1 << 18, 5), "zstd": (1 << 20, 13)}
 # By a payload's first bytes. For a smaller texture, clearing the kernel's tables takes the time that it saves.
 _LARGE = {KTX_START: 1 << 14, b"ZMSH": 1 << 22}
 _PART_SIZE = 1 << 21  # fixed, so that no result depends on the thread count
-# As lz4.c has them.
-_TABLES_SIZE, _MIN_MATCH, _MATCH_FIELDS = 1 << 19, 4, 3
-
 
 Stored = tuple[bytes | memoryview, int]  # the bytes to store, and their flags
 
@@ -66,14 +63,14 @@ def _large_lz4(payload: bytes, threads: int = 1) -> Stored:
 def _lz4_by_kernel(payload: bytes, threads: int) -> memoryview:
     import numpy as np
 
-    from cook_rules.native.library import call
+    from cook_rules.native import store as kernel
 
     size = len(payload)
 
     def find_matches(start: int) -> "Array":
-        end, tables = min(start + _PART_SIZE, size), np.zeros(_TABLES_SIZE, np.uint8)
-        matches = np.empty(((end - start) // _MIN_MATCH, _MATCH_FIELDS), np.int32)
-        return matches[: call("find_lz4_matches", payload, size, start, end, tables, matches)]
+        end, tables = min(start + _PART_SIZE, size), np.zeros(1, kernel.Lz4Tables)
+        matches = np.empty((end - start) // kernel.LZ4_MIN_MATCH, kernel.Match)
+        return matches[: kernel.find_lz4_matches(payload, size, start, end, tables, matches)]
 
     stored = np.empty(4 + size + size // 255 + 16, np.uint8).data  # the format's worst case
     stored[:4] = size.to_bytes(4, "little")
@@ -81,7 +78,7 @@ def _lz4_by_kernel(payload: bytes, threads: int) -> memoryview:
     with ThreadPoolExecutor(threads) as pool:
         for matches in (pool.map if min(threads, len(starts)) > 1 else map)(find_matches, starts):
             if len(matches):
-                written += call("write_lz4_matches", payload, done, matches, len(matches), stored[written:])
+                written += kernel.write_lz4_matches(payload, done, matches, len(matches), stored[written:])
                 start, length, _ = matches[-1].tolist()
                 done = start + length
-    return stored[: written + call("write_lz4_end", payload, done, size, stored[written:])]
+    return stored[: written + kernel.write_lz4_end(payload, done, size, stored[written:])]

@@ -3,7 +3,6 @@
 from functools import cache
 from typing import NamedTuple
 
-from cook_rules.native.files import kernel_version
 from cook_rules.versions import code_version, library_versions
 
 # A plain file or a sound above this is never held whole, by us or by the game: it is stored raw, or in blocks.
@@ -24,5 +23,5 @@ class Storage(NamedTuple):
 def codec_of(storage: Storage) -> str:
     """Names what compresses: the method, its library and our code round it."""
     versions = library_versions(*_LIBRARIES.get(storage.compression, ())).values()
-    code = code_version("cook_rules.store.encoding")[:8] + kernel_version("store")[:8]
+    code = code_version("cook_rules.store.encoding")
     return "-".join([storage.compression, *["stream"] * storage.stream, *versions, code])

@@ -78,8 +78,9 @@ def _outcome(function, result, buffers):
 
 
 def _as_array(argument):
-    is_buffer = isinstance(argument, np.ndarray | bytes | bytearray | memoryview)
-    return np.asarray(memoryview(argument)) if is_buffer else None
+    if isinstance(argument, bytes | bytearray | memoryview):
+        return np.asarray(memoryview(argument))
+    return argument if isinstance(argument, np.ndarray) else None
 
 
 def _owner(view):

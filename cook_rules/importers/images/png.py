@@ -9,13 +9,11 @@ import numpy as np
 from zlib_ng.zlib_ng import crc32
 
 from cook_rules.importers.images.picture import ANIMATED, LazyPicture, damaged, decoder_version
-from cook_rules.native.files import kernel_version
-from cook_rules.native.library import call
+from cook_rules.native import images as kernel
 from pakformat.arrays import Array
 
 _FIRST_CHUNK = 8
 _CHANNELS = {0: 1, 4: 2, 2: 3, 6: 4}  # by colour type
-_SPARE_BYTES = 3  # the kernel reads four bytes for each pixel
 
 
 def open_png(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPicture:
@@ -32,7 +30,7 @@ def open_png(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPictu
         texels = _decode_usual(data, width, height, _CHANNELS[color_type]) if is_usual else None
         return imagecodecs.png_decode(data) if texels is None else texels
 
-    digest = sha256 + decoder_version(__name__, "imagecodecs") + kernel_version("images")
+    digest = sha256 + decoder_version(__name__, "imagecodecs")
     return LazyPicture(
         digest, (width, height), decode, 16 if depth == 16 else 8, bool(color_type & 4) or has_key
     )
@@ -57,12 +55,12 @@ def _decode_usual(data: bytes, width: int, height: int, channels: int) -> Array 
             pieces.append(body)
     # The largest take a gigabyte, so the rows are inflated into the end of the buffer that their texels then fill.
     row_size, filtered_size = 4 * width, height * (1 + width * channels)
-    buffer = np.empty(row_size + height * (1 + row_size) + _SPARE_BYTES, np.uint8)
+    buffer = np.empty(row_size + height * (1 + row_size) + kernel.SPARE_BYTES, np.uint8)
     buffer[:row_size] = 0
-    filtered = buffer[-filtered_size - _SPARE_BYTES : -_SPARE_BYTES]
+    filtered = buffer[-filtered_size - kernel.SPARE_BYTES : -kernel.SPARE_BYTES]
     texels = buffer[row_size : row_size * (1 + height)].reshape(height, width, 4)
     try:
         is_whole = len(imagecodecs.deflate_decode(b"".join(pieces), out=filtered.data)) == filtered_size
     except imagecodecs.DeflateError:
         return None
-    return texels if is_whole and call("unfilter_png", filtered, width, height, channels, texels) else None
+    return texels if is_whole and kernel.unfilter_png(filtered, width, height, channels, texels) else None

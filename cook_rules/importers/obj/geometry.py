@@ -8,10 +8,11 @@ import numpy as np
 
 from cook_rules.drafts.mesh import PrimitiveDraft
 from cook_rules.drafts.rows import distinct_corners, take_rows
-from cook_rules.importers.obj.bulk import FACE, LINE, NO_INDEX, POINT, Bulk
+from cook_rules.importers.obj.bulk import Bulk
 from cook_rules.importers.obj.normals import with_normals
 from cook_rules.importers.obj.parse import Document, Run
 from cook_rules.importers.polygons import triangulate
+from cook_rules.native.models import FACE, LINE, NO_INDEX, POINT
 from pakformat.arrays import Array
 
 _LEAST_CORNERS = {FACE: 3, LINE: 2, POINT: 1}

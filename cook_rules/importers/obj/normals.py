@@ -4,10 +4,11 @@ import numpy as np
 
 from cook_rules.drafts.rows import distinct_corners
 from cook_rules.drafts.vectors import normalized
-from cook_rules.importers.obj.bulk import FACE, NO_INDEX, Bulk
+from cook_rules.importers.obj.bulk import Bulk
 from cook_rules.importers.obj.parse import Run
 from cook_rules.importers.polygons import polygon_normals
-from cook_rules.native.library import call
+from cook_rules.native import mesh as kernel
+from cook_rules.native.models import FACE, NO_INDEX
 from pakformat.arrays import Array
 
 
@@ -35,7 +36,7 @@ def _make(positions: Array, sizes: Array, corners: Array, smoothing: Array) -> t
         return flat, np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
     first, numbers = distinct_corners(corners, np.repeat(smoothing, sizes))
     sums = np.zeros((len(first), 3))
-    call("sum_polygon_normals", flat, sizes, len(sizes), numbers, sums)
+    kernel.sum_polygon_normals(flat, sizes, len(sizes), numbers, sums)
     is_flat = smoothing == 0
     numbers[np.repeat(is_flat, sizes)] = np.repeat(len(sums) + np.arange(is_flat.sum()), sizes[is_flat])
     return np.concatenate([sums, flat[is_flat]]), numbers

@@ -7,19 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cook_rules.errors import CookError
-from cook_rules.importers.obj.bulk import (
-    BAD_COLOR,
-    BAD_CORNER,
-    BAD_UV,
-    MAX_INDEX,
-    NO_INDEX,
-    OTHER,
-    Bulk,
-    BulkReader,
-    Remark,
-)
+from cook_rules.importers.obj.bulk import Bulk, BulkReader, Remark
 from cook_rules.importers.obj.colors import vertex_colors
 from cook_rules.importers.obj.statements import blocks, name_in
+from cook_rules.native.models import BAD_COLOR, BAD_CORNER, BAD_UV, MAX_INDEX, NO_INDEX, OTHER
 from pakformat.arrays import Array
 
 _FREE_FORM = (b"curv", b"curv2", b"surf")

@@ -6,7 +6,6 @@ from typing import Annotated, NamedTuple
 from cook_rules.drafts.mesh import MeshDraft
 from cook_rules.errors import missing_extra
 from cook_rules.kinds.kind import Circumstances, Cooker, Estimate, Kind
-from cook_rules.native.files import kernel_version
 from cook_rules.parsing import values
 from cook_rules.parsing.settings import Pairs, fields_of
 from cook_rules.versions import library_versions
@@ -34,7 +33,7 @@ def _tools(settings: MeshSettings) -> dict[str, str]:
     tools = library_versions("meshopt", "numpy", *(["meshoptimizer"] if needs_extra else []))
     if tools.get("meshoptimizer") == "":
         raise missing_extra(f"the setting {needs_extra}", "lods")
-    return tools | {"zcook's mesh kernel": kernel_version("mesh")}
+    return tools
 
 
 def _estimate(draft: MeshDraft) -> Estimate:

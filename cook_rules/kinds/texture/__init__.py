@@ -5,7 +5,6 @@ from cook_rules.kinds.kind import Cooker, Estimate, Kind
 from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.kinds.texture.traits import traits_of
 from cook_rules.kinds.texture.usage import cooked_usage, imply_settings
-from cook_rules.native.files import kernel_version
 from cook_rules.parsing.settings import fields_of
 from cook_rules.versions import command_version, find_program, library_versions
 from pakformat.container.platforms import PLATFORMS
@@ -21,7 +20,6 @@ def _cooker() -> "Cooker[TextureDraft, TextureSettings]":
 
 def _tools(settings: TextureSettings) -> dict[str, str]:
     tools = library_versions("ispc-texcomp", "astc-encoder-py", "etcpak", "imagecodecs", "numpy")
-    tools["zcook's texture kernel"] = kernel_version("texture")
     tool, command = settings.own_encoder(settings.named_format or settings.device.texture_format)
     return tools | {tool: command_version(command, tool)} if command else tools
 

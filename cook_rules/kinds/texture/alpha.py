@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from cook_rules.drafts.texture import Box
-from cook_rules.native.library import call
+from cook_rules.native import texture as kernel
 from pakformat.arrays import Array
 
 _NEARLY = 8
@@ -15,7 +15,7 @@ _MAX_SOFT_SHARE = 0.2
 
 def _histogram(texels: Array) -> Array:
     counts = np.zeros(256, np.int64)
-    call("count_alphas", texels, texels.size // 4, counts)
+    kernel.count_alphas(texels, texels.size // 4, counts)
     return counts
 
 
@@ -66,11 +66,11 @@ def keep_coverage(texels: Array, fine_alphas: Array, cutoff: float, wanted: floa
     passing = _passing(cutoff)
     if count := round(wanted * fine_alphas.size):
         # Both sides keep clear of the cutoff, or block compression would move texels across it.
-        call("keep_coverage", texels, fine_alphas, fine_alphas.size, count, passing, _NEARLY)
+        kernel.keep_coverage(texels, fine_alphas, fine_alphas.size, count, passing, _NEARLY)
     else:
         np.minimum(texels[..., 3], passing - 1, out=texels[..., 3])
 
 
 def bleed(texels: Array, coarser: Array) -> None:
     """Gives transparent texels the colour of a visible neighbour, or else of the next level."""
-    call("bleed", texels, texels.shape[1], len(texels), coarser, coarser.shape[1], len(coarser))
+    kernel.bleed(texels, texels.shape[1], len(texels), coarser, coarser.shape[1], len(coarser))

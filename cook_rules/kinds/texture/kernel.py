@@ -6,36 +6,39 @@ import numpy as np
 
 from cook_rules.kinds.texture.bands import BAND_TEXELS, Bands
 from cook_rules.kinds.texture.blocks import as_strip, to_blocks
-from cook_rules.native.library import call
+from cook_rules.native import texture as kernel
 from pakformat.arrays import Array
 from zpkg_tools.pixels import decode_pixels
 
 KERNEL_FORMATS = ("bc7", "astc_4x4")
-_TIERS = ("fast", "default", "best")
+_TIERS = {"fast": kernel.FAST, "default": kernel.DEFAULT, "best": kernel.BEST}
 _REUSING_BAND_TEXELS = 1 << 19  # a block reuses only those of its own band
 
 
 def encode_level(level: Array, name: str, quality: str, rdo: float, is_cutout: bool, bands: Bands) -> Array:
     """Gives rows of blocks. In a cut-out, alpha 0 and 255 stay exact."""
-    level, tier = np.ascontiguousarray(level), _TIERS.index(quality)
+    level, tier = np.ascontiguousarray(level), _TIERS[quality]
     height, width = level.shape[:2]
-    encoded = np.empty((-(-height // 4), -(-width // 4), 16), np.uint8)
-    encoder, tables = ("bc7", ()) if name == "bc7" else ("astc", (_astc_tables(),))
+    encoded = np.empty((-(-height // 4), -(-width // 4)), kernel.Block)
+    tables = None if name == "bc7" else _astc_tables()
 
     def encode(start: int, end: int) -> None:
-        band = level[4 * start : 4 * end]
-        catalogues = np.zeros(call(f"{encoder}_catalogues_size"), np.uint8) if rdo else None
-        settings = (tier, is_cutout, float(rdo))
-        call(f"encode_{encoder}", band, width, len(band), *settings, catalogues, encoded[start:end], *tables)
+        band, blocks = level[4 * start : 4 * end], encoded[start:end]
+        if tables is None:
+            catalogues = np.zeros(1, kernel.Bc7Catalogues) if rdo else None
+            kernel.encode_bc7(band, width, len(band), tier, is_cutout, rdo, catalogues, blocks)
+        else:
+            catalogues = np.zeros(1, kernel.AstcCatalogues) if rdo else None
+            kernel.encode_astc(band, width, len(band), tier, is_cutout, rdo, catalogues, blocks, tables)
 
     bands.each(len(encoded), 4 * width, encode, _REUSING_BAND_TEXELS if rdo else BAND_TEXELS)
-    return encoded
+    return encoded.view(np.uint8)
 
 
 @cache
 def _astc_tables() -> Array:
-    tables = np.zeros(call("astc_tables_size"), np.uint8)
-    call("prepare_astc", tables)
+    tables = np.zeros(1, kernel.AstcTables)
+    kernel.prepare_astc(tables)
     return tables
 
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cook_rules.native.library import call
+from cook_rules.native import texture as kernel
 from pakformat.arrays import Array
 
-_SRGB_STEPS = 65535
-_KERNEL_SPACES = ("color", "weighted color", "data", "normal", "floats")
+_KERNEL_SPACES = {"color": kernel.COLOR, "data": kernel.DATA, "normal": kernel.NORMAL}
 
 
 class Space(NamedTuple):
@@ -24,9 +23,9 @@ class Space(NamedTuple):
     @property
     def number(self) -> int:
         """As light.h knows it."""
-        return _KERNEL_SPACES.index(
-            "floats" if self.is_float else "weighted color" if self.weighted else self.usage
-        )
+        if self.is_float:
+            return kernel.HDR
+        return kernel.WEIGHTED_COLOR if self.weighted else _KERNEL_SPACES[self.usage]
 
 
 @cache
@@ -35,8 +34,10 @@ def srgb_curve() -> Array:
     linear = _decode_srgb(np.arange(511) / 510)  # each byte, and the halfway points at which rounding turns
     decoded = np.zeros((4, 256, 4), np.float32)
     decoded[range(4), :, range(4)] = [*[linear[::2]] * 3, np.arange(256) / 255]
-    first_steps = np.ceil(linear[1::2] * _SRGB_STEPS).astype(int)
-    encoded = np.arange(256, dtype=np.uint8).repeat(np.diff(first_steps, prepend=0, append=_SRGB_STEPS + 1))
+    first_steps = np.ceil(linear[1::2] * kernel.SRGB_STEPS).astype(int)
+    encoded = np.arange(256, dtype=np.uint8).repeat(
+        np.diff(first_steps, prepend=0, append=kernel.SRGB_STEPS + 1)
+    )
     return np.concatenate([decoded.view(np.uint8).ravel(), encoded])
 
 
@@ -50,7 +51,7 @@ def _decode_srgb(stored: Array) -> Array:
 
 def to_linear(texels: Array, space: Space) -> Array:
     linear = np.zeros(texels.shape, np.float32)
-    call("add_linear", texels, texels.size // 4, space.number, srgb_curve(), 1.0, linear)
+    kernel.add_linear(texels, texels.size // 4, space.number, srgb_curve(), 1.0, linear)
     return linear
 
 
@@ -67,12 +68,12 @@ def _deep_srgb_curve() -> Array:
 
 def to_stored(linear: Array, space: Space) -> Array:
     texels = np.empty(linear.shape, np.uint8)
-    call("store_linear", linear, linear.size // 4, space.number, srgb_curve(), texels)
+    kernel.store_linear(linear, linear.size // 4, space.number, srgb_curve(), texels)
     return texels
 
 
 def premultiply(texels: Array) -> None:
-    call("premultiply", texels, texels.size // 4, srgb_curve())
+    kernel.premultiply(texels, texels.size // 4, srgb_curve())
 
 
 def rebuild_z(texels: Array) -> None:

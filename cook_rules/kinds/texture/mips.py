@@ -5,7 +5,7 @@ import numpy as np
 from cook_rules.drafts.texture import level_size
 from cook_rules.kinds.texture.alpha import bleed, coverage, keep_coverage
 from cook_rules.kinds.texture.light import Space, premultiply, srgb_curve
-from cook_rules.native.library import call
+from cook_rules.native import texture as kernel
 from pakformat.arrays import Array
 
 Size = tuple[int, int]
@@ -72,10 +72,10 @@ def _filter(source: Array, sizes: list[Size], space: Space, cutoff: float) -> li
     rows, columns = source.shape[:2]
     total = sum(width * height for width, height in sizes)
     stored = np.empty((total, 4), source.dtype)
-    alphas = np.empty(total, np.uint16) if cutoff else None
-    scratch = np.empty((columns + 2 * sum(width for width, _ in sizes), 4), np.float32)
+    alphas = np.empty(total, kernel.FineAlpha) if cutoff else None
+    scratch = np.empty(columns + 2 * sum(width for width, _ in sizes), kernel.Linear)
     chain = (*sizes[0], len(sizes), stored, alphas)
-    call("build_mips", source, columns, rows, space.number, srgb_curve(), *chain, scratch)
+    kernel.build_mips(source, columns, rows, space.number, srgb_curve(), *chain, scratch)
     wanted = coverage(source, cutoff) if cutoff else 0
     levels, end = [], 0
     for width, height in sizes:

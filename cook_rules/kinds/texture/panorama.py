@@ -6,7 +6,7 @@ import numpy as np
 
 from cook_rules.kinds.texture.bands import Bands
 from cook_rules.kinds.texture.mips import resize_floats
-from cook_rules.native.library import call
+from cook_rules.native import texture as kernel
 from pakformat.arrays import Array
 
 # For each of Vulkan's faces: the direction of its middle, and of its columns and rows as they increase.
@@ -35,7 +35,7 @@ def project_to_cube(panorama: Array, side: int, bands: Bands) -> Array:
 
     def project(start: int, end: int) -> None:
         for face, rows in zip(FACES, cube[:, start:end], strict=True):
-            call("project_panorama", panorama, width, height, face, side, samples, start, end, rows)
+            kernel.project_panorama(panorama, width, height, face, side, samples, start, end, rows)
 
     bands.each(side, side, project)
     return cube

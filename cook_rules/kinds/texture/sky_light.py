@@ -6,7 +6,7 @@ import numpy as np
 
 from cook_rules.kinds.texture.bands import Bands
 from cook_rules.kinds.texture.panorama import FACES
-from cook_rules.native.library import call
+from cook_rules.native import texture as kernel
 from pakformat.arrays import Array
 
 _FINEST_SIDE = 512  # the narrowest lobe is several of its texels wide
@@ -27,7 +27,7 @@ class SkyLight:
         self._levels = [_patches(sums)]
         while sums.shape[1] > 1:
             self._levels.insert(0, _patches(sums := _sum_quads(sums)))
-        self._tree = np.concatenate([level.reshape(-1, 7) for level in self._levels])
+        self._tree = np.concatenate([level.ravel() for level in self._levels])
 
     def reflected(self, side: int, roughness: float, bands: Bands) -> Array:
         """A cube map of what a GGX surface reflects, seen along its normal."""
@@ -36,14 +36,18 @@ class SkyLight:
         def reflect(start: int, end: int) -> None:
             rows = (4 * start, min(4 * end, side))
             for face, texels in zip(FACES, cube, strict=True):
-                call("reflect_sky", self._tree, finest, roughness * roughness, face, side, *rows, texels)
+                kernel.reflect_sky(self._tree, finest, roughness * roughness, face, side, *rows, texels)
 
         bands.each(-(-side // 4), 64 * side, reflect)
         return cube
 
     def harmonics(self) -> list[tuple[float, ...]]:
         """The light that a white matte surface gives back, in the order that `zpkg_texture` has them."""
-        patches = self._levels[: _HARMONICS_SIDE.bit_length()][-1].reshape(-1, 7).astype(np.float64)
+        patches = (
+            self._levels[: _HARMONICS_SIDE.bit_length()][-1]
+            .reshape(-1, *kernel.Patch.shape)
+            .astype(np.float64)
+        )
         x, y, z = patches[:, :3].T
         terms = np.array([x * 0 + 1, y, z, x, x * y, y * z, 3 * z * z - 1, x * z, x * x - y * y])
         return [

@@ -4,6 +4,8 @@
 typedef uint8_t Stored __attribute__((vector_size(4), aligned(1), may_alias));
 typedef int16_t Channels __attribute__((vector_size(8)));
 
+SHARED enum { SPARE_BYTES = 3 };  // past the last pixel, as four bytes are read for each
+
 typedef enum { NONE, SUB, UP, AVERAGE, PAETH } Filter;
 
 INLINE Channels widen(Stored texel) { return __builtin_convertvector(texel, Channels); }
@@ -69,7 +71,7 @@ INLINE bool unfilter_rows(const uint8_t *filtered, int64_t width, int64_t height
     return true;
 }
 
-// Returns 0 if a row names no filter. A row of zeros must precede `texels`, and three spare bytes follow `filtered`.
+// Returns 0 if a row names no filter. A row of zeros must precede `texels`, and SPARE_BYTES follow `filtered`.
 // The two may overlap, if no texel lies over the residuals of a later one.
 EXPORT int64_t unfilter_png(const uint8_t *filtered, int64_t width, int64_t height, int64_t channels, Stored *texels) {
     switch (channels) {

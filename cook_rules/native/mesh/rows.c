@@ -8,7 +8,8 @@
 #define EMPTY UINT32_MAX
 #define LOOKAHEAD 16  // rows, to fetch from memory before they are needed
 
-typedef uint32_t Word __attribute__((aligned(1), may_alias));
+typedef uint32_t Word __attribute__((aligned(1), may_alias));  // of any type
+typedef uint32_t Index __attribute__((aligned(1), may_alias));
 
 typedef struct {
     const Word *words;
@@ -79,7 +80,7 @@ EXPORT void refine_leaders(const Word *words, int64_t count, int64_t width, uint
 
 // Leads each row by the first with its index. `firsts` has a word for each index, and may hold anything: a word counts
 // only if the row that it names bears it out. So a few rows cost little, however large their indices are.
-EXPORT void lead_by_index(const Word *indices, int64_t count, uint32_t *firsts, uint32_t *leaders) {
+EXPORT void lead_by_index(const Index *indices, int64_t count, uint32_t *firsts, uint32_t *leaders) {
     for (int64_t row = 0; row < count; row++) {
         uint32_t index = indices[row], first = firsts[index] < row ? firsts[index] : row;
         leaders[row] = firsts[index] = indices[first] == index ? first : row;
@@ -99,13 +100,13 @@ EXPORT int64_t number_leaders(uint32_t *leaders, int64_t count, uint32_t *listed
     return found;
 }
 
-INLINE void take(const Word *words, int64_t width, const Word *rows, int64_t count, Word *restrict taken) {
+INLINE void take(const Word *words, int64_t width, const Index *rows, int64_t count, Word *restrict taken) {
     for (int64_t at = 0; at < count; at++) {
         for (int64_t column = 0; column < width; column++) *taken++ = words[rows[at] * width + column];
     }
 }
 
-EXPORT void take_rows(const Word *words, int64_t width, const Word *rows, int64_t count, Word *taken) {
+EXPORT void take_rows(const Word *words, int64_t width, const Index *rows, int64_t count, Word *taken) {
     if (width == 1) return take(words, 1, rows, count, taken);
     if (width == 2) return take(words, 2, rows, count, taken);
     if (width == 3) return take(words, 3, rows, count, taken);

@@ -132,12 +132,13 @@ EXPORT void list_corners(const uint32_t *indices, int64_t count, const uint32_t 
     for (int64_t corner = count; corner--;) corners[--starts[welded[indices[corner]]]] = corner;
 }
 
-// Writes the tangents of the corners of `count` vertices. `ring` has room for the corners of any one, and `queues` is a
-// NONE for each vertex of the mesh.
+// Writes the tangents of the corners of `count` vertices. `ring` has room for the corners of any one, and `queues` a
+// word for each vertex.
 EXPORT void make_tangents(const Vector *positions, const Vector *normals, const Uv *uvs, const uint32_t *indices,
                           const uint32_t *welded, const uint32_t *corners, const uint32_t *starts, int64_t count,
                           Corner *ring, uint32_t *queues, float *tangents) {
     Mesh mesh = {positions, normals, uvs, indices, welded};
+    for (int64_t vertex = 0; vertex < count; vertex++) queues[vertex] = NONE;
     for (int64_t vertex = 0; vertex < count; vertex++) {
         const uint32_t *own = corners + starts[vertex];
         uint32_t size = starts[vertex + 1] - starts[vertex];

@@ -3,25 +3,24 @@
 // The text ends with a line feed, at which every loop stops, and has no continued lines.
 #include "decimal.h"
 
-#define NO_INDEX (-1)
-#define MAX_INDEX INT32_MAX
+SHARED enum { NO_INDEX = -1, MAX_INDEX = INT32_MAX };
 
 // The first three are also the fields of a corner.
-typedef enum { POSITION, UV, NORMAL, FACE, LINE, POINT, OTHER } Keyword;
-typedef enum { SOUND, BAD_POSITION, BAD_UV, BAD_NORMAL, BAD_COLOR, BAD_CORNER } Fault;
+SHARED typedef enum { POSITION, UV, NORMAL, FACE, LINE, POINT, OTHER } Keyword;
+SHARED typedef enum { SOUND, BAD_POSITION, BAD_UV, BAD_NORMAL, BAD_COLOR, BAD_CORNER } Fault;
 
 // What the file has had so far. They are also where the arrays go on.
-typedef struct {
+SHARED typedef struct {
     int64_t lines, vertices[3], colors, elements, corners;
 } Counts;
 
-typedef struct {
+SHARED typedef struct {
     uint32_t vertex, channels;  // 3, or 4 with alpha
-    uint32_t rgba[4];
+    float rgba[4];
 } Color;
 
 // A statement for the caller to read or to refuse, or the first of a run of faces, of lines or of points.
-typedef struct {
+SHARED typedef struct {
     int64_t keyword, fault, line, start, end;
     int64_t elements, corners;  // how many come before it
 } Remark;
@@ -108,8 +107,10 @@ static const uint8_t *read_color(Reader *reader, const uint8_t *at) {
     int channels = words == 4 ? 4 : 3;
     for (; words > channels; words--) at = skip_blanks(skip_word(reader, at));
     Color color = {.vertex = reader->counts.vertices[POSITION] - 1, .channels = channels};
-    const uint8_t *end = read_numbers(reader, at, channels, channels, color.rgba);
+    uint32_t bits[4] = {0};
+    const uint8_t *end = read_numbers(reader, at, channels, channels, bits);
     if (!end) return refuse(reader, BAD_COLOR, at);
+    __builtin_memcpy(color.rgba, bits, sizeof bits);
     reader->colors[reader->counts.colors++] = color;
     return end;
 }
@@ -189,10 +190,10 @@ INLINE const uint8_t *read_statement(Reader *reader, const uint8_t *start, Keywo
 }
 
 // Returns how many remarks it made. Each array needs room for half as many more rows as the text has bytes, rounded up.
-EXPORT int64_t read_obj_text(const uint8_t *text, int64_t size, Counts *counts, uint32_t *positions, uint32_t *uvs,
-                             uint32_t *normals, Color *colors, int32_t *sizes, uint32_t *lines,
-                             int32_t *corner_positions, int32_t *corner_uvs, int32_t *corner_normals, Remark *remarks) {
-    Reader reader = {text,   *counts, {positions, uvs, normals},
+EXPORT int64_t read_obj_text(const uint8_t *text, int64_t size, Counts *counts, float *positions, float *uvs,
+                             float *normals, Color *colors, int32_t *sizes, uint32_t *lines, int32_t *corner_positions,
+                             int32_t *corner_uvs, int32_t *corner_normals, Remark *remarks) {
+    Reader reader = {text,   *counts, {(uint32_t *)positions, (uint32_t *)uvs, (uint32_t *)normals},
                      colors, sizes,   {corner_positions, corner_uvs, corner_normals},
                      lines,  remarks};
     Keyword run = OTHER;

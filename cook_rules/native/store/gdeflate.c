@@ -217,10 +217,12 @@ static void finish_block(Writer *writer, Block *block, const uint8_t *data, Pars
     write_steps(writer, block, data, parse->steps);
 }
 
-EXPORT int64_t gdeflate_scratch_size(void) { return sizeof(Parse); }
+// The headers of the most blocks that a tile has, and the bits that the lanes fetch ahead.
+SHARED enum { MAX_TILE_GROWTH = 320 };
 
-// Returns the tile's size. No block is larger than if it were stored, so that is at most `size` + 320.
-EXPORT int64_t write_gdeflate_tile(const uint8_t *data, int64_t size, Parse *scratch, FourBytes *tile) {
+// Returns the tile's size. No block is larger than if it were stored, so that is at most `size` + MAX_TILE_GROWTH.
+EXPORT int64_t write_gdeflate_tile(const uint8_t *data, int64_t size, Parse *scratch, uint8_t *stored) {
+    FourBytes *tile = (FourBytes *)stored;
     Writer writer = {.unclaimed = tile + LANE_COUNT};
     for (int lane = 0; lane < LANE_COUNT; lane++) writer.lanes[lane] = (Lane){0, 32, tile + lane, tile + lane};
     find_matches(data, size, scratch);

@@ -3,7 +3,8 @@
 
 #include "kernel.h"
 
-#define TILE_SIZE 65536
+SHARED enum { TILE_SIZE = 65536 };
+
 #define MIN_MATCH 3
 #define MAX_CODE_BITS 15
 

@@ -4,7 +4,8 @@
 // branches finds the places whose next four bytes have been seen before, and only those are searched.
 #include "bytes.h"
 
-#define MIN_MATCH 4
+SHARED enum { LZ4_MIN_MATCH = 4 };
+
 #define MAX_DISTANCE 65535
 // The format wants the last match to start this far from the end, and to leave this many literals.
 #define LAST_MATCH_MARGIN 12
@@ -19,15 +20,15 @@
 typedef struct {
     uint16_t latest[1 << HASH_BITS];  // by the hash of four bytes: the last place that began with such
     uint16_t links[1 << 17];          // by place: how far back the one before it with that hash is; 0 for none
-} Tables;
+} Lz4Tables;
 
 typedef struct {
     int32_t start, length, distance;
 } Match;
 
-INLINE int64_t link_at(const Tables *tables, uint64_t at) { return tables->links[at % COUNT_OF(tables->links)]; }
+INLINE int64_t link_at(const Lz4Tables *tables, uint64_t at) { return tables->links[at % COUNT_OF(tables->links)]; }
 
-INLINE void link_places(const uint8_t *data, uint64_t start, uint64_t end, Tables *restrict tables) {
+INLINE void link_places(const uint8_t *data, uint64_t start, uint64_t end, Lz4Tables *restrict tables) {
     for (uint64_t at = start; at < end; at++) {
         uint16_t *latest = &tables->latest[four_at(data + at) * 0x9E3779B1u >> (32 - HASH_BITS)];
         tables->links[at % COUNT_OF(tables->links)] = (uint16_t)(at - *latest);
@@ -36,7 +37,7 @@ INLINE void link_places(const uint8_t *data, uint64_t start, uint64_t end, Table
 }
 
 // A bit for each place that begins as the one that it links to does.
-INLINE uint64_t find_repeats(const uint8_t *data, int64_t start, int64_t end, const Tables *tables) {
+INLINE uint64_t find_repeats(const uint8_t *data, int64_t start, int64_t end, const Lz4Tables *tables) {
     uint64_t repeats = 0;
     for (int64_t at = end - 1; at >= start; at--) {
         repeats = 2 * repeats + (four_at(data + at - link_at(tables, at)) == four_at(data + at));
@@ -45,7 +46,7 @@ INLINE uint64_t find_repeats(const uint8_t *data, int64_t start, int64_t end, co
 }
 
 // Its length is 0 if the place links to nothing.
-INLINE Match longest_match(const uint8_t *data, int64_t at, int64_t limit, const Tables *tables) {
+INLINE Match longest_match(const uint8_t *data, int64_t at, int64_t limit, const Lz4Tables *tables) {
     Match best = {at, 0, 0};
     int64_t distance = link_at(tables, at);
     if (!distance) return best;
@@ -60,7 +61,7 @@ INLINE Match longest_match(const uint8_t *data, int64_t at, int64_t limit, const
 }
 
 // `repeats` has a bit for `at` and each place after it. A match is put off while the next place has a longer one.
-INLINE Match choose_match(const uint8_t *data, int64_t at, uint64_t repeats, int64_t limit, const Tables *tables) {
+INLINE Match choose_match(const uint8_t *data, int64_t at, uint64_t repeats, int64_t limit, const Lz4Tables *tables) {
     Match best = {0};
     for (; repeats & 1; repeats >>= 1) {
         Match next = longest_match(data, at++, limit, tables);
@@ -82,10 +83,10 @@ INLINE Match extend_back(const uint8_t *data, Match match, int64_t limit) {
 
 // Lists the matches from `first` to `end`, which may reach back before `first`, and returns how many. `tables` must be
 // zeroed. Parts of one block may be searched at the same time.
-EXPORT int64_t find_lz4_matches(const uint8_t *data, int64_t size, int64_t first, int64_t end, Tables *tables,
+EXPORT int64_t find_lz4_matches(const uint8_t *data, int64_t size, int64_t first, int64_t end, Lz4Tables *tables,
                                 Match *matches) {
     int64_t count = 0, done = first, limit = lesser(end, size - LAST_LITERALS);
-    int64_t last_start = greater(lesser(end - MIN_MATCH, size - LAST_MATCH_MARGIN), 0);
+    int64_t last_start = greater(lesser(end - LZ4_MIN_MATCH, size - LAST_MATCH_MARGIN), 0);
     link_places(data, greater(first - MAX_DISTANCE, 0), lesser(first, last_start), tables);
     for (int64_t start = first, stop; start < last_start; start = stop) {
         start = greater(start, done - STRETCH);  // the inside of a long match has little that is new
@@ -121,14 +122,14 @@ INLINE uint8_t *write_excess(uint8_t *out, int64_t length) {
 // The literals from `start` to the match, and the match.
 INLINE uint8_t *write_sequence(uint8_t *out, const uint8_t *data, int64_t start, Match match) {
     int64_t count = match.start - start;
-    *out++ = nibble(count) << 4 | nibble(match.length - MIN_MATCH);
+    *out++ = nibble(count) << 4 | nibble(match.length - LZ4_MIN_MATCH);
     out = write_excess(out, count);
     // The margin at the end leaves room to read too far, and what is written too far is written over.
     for (int64_t at = 0; at < count; at += 8) *(EightBytes *)(out + at) = eight_at(data + start + at);
     out += count;
     *out++ = (uint8_t)match.distance;
     *out++ = (uint8_t)(match.distance >> 8);
-    return write_excess(out, match.length - MIN_MATCH);
+    return write_excess(out, match.length - LZ4_MIN_MATCH);
 }
 
 // Both write what follows the first `done` bytes of the data, and return how many bytes that took.

@@ -158,11 +158,9 @@ static void encode_group(const void *given, const Group *group) {
     }
 }
 
-EXPORT int64_t astc_catalogues_size(void) { return sizeof(AstcCatalogues); }
-
 // The catalogues start as zeros. They are needed only if `rdo` is above 0.
 EXPORT void encode_astc(const uint8_t *texels, int64_t width, int64_t height, int64_t tier, int64_t is_cutout,
-                        double rdo, AstcCatalogues *catalogues, Block *encoded, const AstcTables *tables) {
+                        double rdo, NULLABLE AstcCatalogues *catalogues, Block *encoded, const AstcTables *tables) {
     Settings settings = {tables, EFFORTS[tier], is_cutout, (float)rdo, catalogues};
     encode_blocks(&(Image){texels, width, height}, &(BlockEncoder){&settings, pack_solid_astc, encode_group}, encoded);
 }

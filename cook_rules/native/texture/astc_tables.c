@@ -195,8 +195,6 @@ static void prepare_layouts(Family family, bool has_alpha, AstcTables *tables) {
     }
 }
 
-EXPORT int64_t astc_tables_size(void) { return sizeof(AstcTables); }
-
 EXPORT void prepare_astc(AstcTables *tables) {
     for (Family family = 0; family < FAMILY_COUNT; family++) {
         prepare_layouts(family, false, tables);

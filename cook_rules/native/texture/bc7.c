@@ -169,11 +169,9 @@ static Block encode_solid(uint32_t color) {
     return (Block){{(uint32_t)low, (uint32_t)(low >> 32), (uint32_t)(alpha >> 6) | 0xAAAAAAAC, 0}};
 }
 
-EXPORT int64_t bc7_catalogues_size(void) { return sizeof(Bc7Catalogues); }
-
 // The catalogues start as zeros. They are needed only if `rdo` is above 0.
 EXPORT void encode_bc7(const uint8_t *texels, int64_t width, int64_t height, int64_t tier, int64_t is_cutout,
-                       double rdo, Bc7Catalogues *catalogues, Block *encoded) {
+                       double rdo, NULLABLE Bc7Catalogues *catalogues, Block *encoded) {
     Settings settings = {EFFORTS[tier], is_cutout, (float)rdo, catalogues};
     encode_blocks(&(Image){texels, width, height}, &(BlockEncoder){&settings, encode_solid, encode_group}, encoded);
 }

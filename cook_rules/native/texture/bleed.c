@@ -10,8 +10,10 @@ INLINE uint32_t if_visible(uint32_t texel, uint32_t otherwise) { return texel > 
 
 // Each takes the colour of a visible neighbour, one beside it before one at a corner. With none, it takes that of the
 // next level, which has been bled already.
-EXPORT void bleed(Texel *texels, int64_t width, int64_t height, const Texel *coarser, int64_t coarser_width,
+EXPORT void bleed(uint8_t *level, int64_t width, int64_t height, const uint8_t *coarser_level, int64_t coarser_width,
                   int64_t coarser_height) {
+    Texel *texels = (Texel *)level;
+    const Texel *coarser = (const Texel *)coarser_level;
     // In 32.32 fixed point. Rounded up, it gives the columns that division would.
     int64_t column_step = ((coarser_width << 32) + width - 1) / width;
     for (int64_t y = 0; y < height; y++) {

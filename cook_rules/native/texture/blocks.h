@@ -6,6 +6,9 @@
 #define TEXELS 16
 #define ALPHA 3
 
+// The setting `quality`.
+SHARED enum { FAST, DEFAULT, BEST };
+
 // Rows of RGBA bytes.
 typedef struct {
     const uint8_t *texels;

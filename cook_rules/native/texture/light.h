@@ -8,11 +8,12 @@ typedef float Linear __attribute__((vector_size(16), aligned(4)));
 typedef uint8_t Stored __attribute__((vector_size(4), aligned(1)));
 typedef int32_t Channels __attribute__((vector_size(16)));
 
-// What the channels mean, numbered as in light.py. The linear form of weighted colour is multiplied by its alpha.
+// What the channels mean. The linear form of weighted colour is multiplied by its alpha.
 // HDR texels are stored in linear form.
-typedef enum { COLOR, WEIGHTED_COLOR, DATA, NORMAL, HDR } Space;
+SHARED typedef enum { COLOR, WEIGHTED_COLOR, DATA, NORMAL, HDR } Space;
 
-#define SRGB_STEPS 65535
+// Linear light is rounded to this many steps on its way to sRGB.
+SHARED enum { SRGB_STEPS = 65535 };
 
 typedef struct {
     // By channel and byte, with 0 in the other channels: adding four vectors is quicker than filling one's lanes.

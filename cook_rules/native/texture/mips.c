@@ -105,7 +105,7 @@ static const Linear *make_row(const Chain *chain, Level *level, int y) {
 // is null. No side is above 16384. `scratch` has room for a row of the source and two of each level.
 EXPORT void build_mips(const void *source, int64_t source_width, int64_t source_height, int64_t space,
                        const SrgbCurve *curve, int64_t width, int64_t height, int64_t count, void *stored,
-                       FineAlpha *alphas, Linear *scratch) {
+                       NULLABLE FineAlpha *alphas, Linear *scratch) {
     Chain chain = {source, (Space)space, curve, stored, alphas, {{.width = source_width, .height = source_height}}};
     size_t first = 0;
     for (int number = 1; number <= count; number++) {

@@ -1,0 +1,79 @@
+"""Generated from this folder's C by `python -m cook_rules.native.declare`. The C documents each part."""
+
+# fmt: off
+# ruff: noqa: E501
+from operator import index
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cook_rules.native.library import call, readable, writable
+
+FineAlpha: np.dtype[Any] = np.dtype(np.uint16)
+AstcCatalogues: np.dtype[Any] = np.dtype((np.uint8, 1032288))
+Block: np.dtype[Any] = np.dtype((np.uint32, 4))
+AstcTables: np.dtype[Any] = np.dtype((np.uint8, 13080))
+Bc7Catalogues: np.dtype[Any] = np.dtype((np.uint8, 3096864))
+FAST = 0
+DEFAULT = 1
+BEST = 2
+Stored: np.dtype[Any] = np.dtype((np.uint8, 4))
+SrgbCurve: np.dtype[Any] = np.dtype((np.uint8, 81920))
+Linear: np.dtype[Any] = np.dtype((np.float32, 4))
+COLOR = 0
+WEIGHTED_COLOR = 1
+DATA = 2
+NORMAL = 3
+HDR = 4
+SRGB_STEPS = 65535
+Face: np.dtype[Any] = np.dtype((np.float32, 9))
+Patch: np.dtype[Any] = np.dtype((np.float32, 7))
+
+
+def count_alphas(texels: NDArray[np.uint8] | bytes | memoryview, count: int, counts: NDArray[np.int64]) -> None:
+    call("count_alphas", readable("texels", texels, np.uint8), index(count), writable("counts", counts, np.int64))
+
+
+def keep_coverage(texels: NDArray[np.uint8] | memoryview, alphas: NDArray[np.uint16], count: int, wanted: int, passing: int, margin: int) -> None:
+    call("keep_coverage", writable("texels", texels, np.uint8), readable("alphas", alphas, FineAlpha), index(count), index(wanted), index(passing), index(margin))
+
+
+def encode_astc(texels: NDArray[np.uint8] | bytes | memoryview, width: int, height: int, tier: int, is_cutout: int, rdo: float, catalogues: NDArray[np.uint8] | None, encoded: NDArray[np.uint32], tables: NDArray[np.uint8]) -> None:
+    call("encode_astc", readable("texels", texels, np.uint8), index(width), index(height), index(tier), index(is_cutout), float(rdo), None if catalogues is None else writable("catalogues", catalogues, AstcCatalogues), writable("encoded", encoded, Block), readable("tables", tables, AstcTables))
+
+
+def prepare_astc(tables: NDArray[np.uint8]) -> None:
+    call("prepare_astc", writable("tables", tables, AstcTables))
+
+
+def encode_bc7(texels: NDArray[np.uint8] | bytes | memoryview, width: int, height: int, tier: int, is_cutout: int, rdo: float, catalogues: NDArray[np.uint8] | None, encoded: NDArray[np.uint32]) -> None:
+    call("encode_bc7", readable("texels", texels, np.uint8), index(width), index(height), index(tier), index(is_cutout), float(rdo), None if catalogues is None else writable("catalogues", catalogues, Bc7Catalogues), writable("encoded", encoded, Block))
+
+
+def bleed(level: NDArray[np.uint8] | memoryview, width: int, height: int, coarser_level: NDArray[np.uint8] | bytes | memoryview, coarser_width: int, coarser_height: int) -> None:
+    call("bleed", writable("level", level, np.uint8), index(width), index(height), readable("coarser_level", coarser_level, np.uint8), index(coarser_width), index(coarser_height))
+
+
+def add_linear(texels: NDArray[np.uint8], count: int, space: int, curve: NDArray[np.uint8], share: float, sums: NDArray[np.float32]) -> None:
+    call("add_linear", readable("texels", texels, Stored), index(count), index(space), readable("curve", curve, SrgbCurve), float(share), writable("sums", sums, Linear))
+
+
+def store_linear(texels: NDArray[np.float32], count: int, space: int, curve: NDArray[np.uint8], stored: NDArray[np.uint8]) -> None:
+    call("store_linear", readable("texels", texels, Linear), index(count), index(space), readable("curve", curve, SrgbCurve), writable("stored", stored, Stored))
+
+
+def premultiply(texels: NDArray[np.uint8], count: int, curve: NDArray[np.uint8]) -> None:
+    call("premultiply", writable("texels", texels, Stored), index(count), readable("curve", curve, SrgbCurve))
+
+
+def build_mips(source: NDArray[Any], source_width: int, source_height: int, space: int, curve: NDArray[np.uint8], width: int, height: int, count: int, stored: NDArray[Any], alphas: NDArray[np.uint16] | None, scratch: NDArray[np.float32]) -> None:
+    call("build_mips", readable("source", source, None), index(source_width), index(source_height), index(space), readable("curve", curve, SrgbCurve), index(width), index(height), index(count), writable("stored", stored, None), None if alphas is None else writable("alphas", alphas, FineAlpha), writable("scratch", scratch, Linear))
+
+
+def project_panorama(panorama: NDArray[np.float32], width: int, height: int, face: NDArray[np.float32], side: int, samples: int, start: int, end: int, texels: NDArray[np.float32]) -> None:
+    call("project_panorama", readable("panorama", panorama, Linear), index(width), index(height), readable("face", face, Face), index(side), index(samples), index(start), index(end), writable("texels", texels, Linear))
+
+
+def reflect_sky(tree: NDArray[np.float32], finest: int, alpha: float, face: NDArray[np.float32], side: int, start: int, end: int, texels: NDArray[np.float32]) -> None:
+    call("reflect_sky", readable("tree", tree, Patch), index(finest), float(alpha), readable("face", face, Face), index(side), index(start), index(end), writable("texels", texels, Linear))

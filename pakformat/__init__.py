@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 from pakformat.errors import AssetNotFound, DamagedPak, PakError, WrongPak
 
 if TYPE_CHECKING:
+    from pakformat.container.lookup import Entry
     from pakformat.container.mount import Mount
-    from pakformat.container.reader import Entry, Pak
+    from pakformat.container.reader import Pak
     from pakformat.container.regions import Region
 
 __all__ = ["AssetNotFound", "DamagedPak", "Entry", "Mount", "Pak", "PakError", "Region", "WrongPak"]
 
 # Loaded on first use: a cook with nothing to do, and every worker, would pay 30 ms for them.
-_MODULES = {"Entry": "reader", "Pak": "reader", "Mount": "mount", "Region": "regions"}
+_MODULES = {"Entry": "lookup", "Pak": "reader", "Mount": "mount", "Region": "regions"}
 
 
 def __getattr__(name: str) -> object:

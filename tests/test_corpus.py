@@ -54,7 +54,7 @@ def exports(cooked, expected, tmp_path_factory):
     with Mount().add(cooked["pc"].pak) as mount:
         for number, path in enumerate((*expected["gltf"], *expected["obj"], *expected["fbx"])):
             files[path] = folder / f"{number}.glb"
-            files[path].write_bytes(export_glb(mount, mount.entry(path), []))
+            files[path].write_bytes(export_glb(mount, mount.entry(path)))
     return files
 
 

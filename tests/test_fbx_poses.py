@@ -190,7 +190,7 @@ def exported(project, folder, names):
     """A project of the exports, which the glTF importer has read back."""
     again = Project(folder)
     with Mount().add(project.pak) as mount:
-        again.write({f"{name}.glb": export_glb(mount, mount.entry(f"{name}.fbx"), []) for name in names})
+        again.write({f"{name}.glb": export_glb(mount, mount.entry(f"{name}.fbx")) for name in names})
     again.cook()
     return again
 

@@ -140,7 +140,7 @@ def test_the_viewer_skips_all_beneath_a_hidden_entity(cooked):
 
 def test_export_writes_variants_and_visibility_back(cooked, tmp_path):
     with Mount().add(cooked.pak) as mount:
-        (file := tmp_path / "pair.glb").write_bytes(export_glb(mount, mount.entry("pair.scene.json"), []))
+        (file := tmp_path / "pair.glb").write_bytes(export_glb(mount, mount.entry("pair.scene.json")))
     data = file.read_bytes()
     root = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
     assert root["extensions"] == shoe()["extensions"]

@@ -45,7 +45,8 @@ def both(c_reader, paks, names):
         for pak in paks:
             mount.add(pak)
         answers = [mount.read(name) if name in mount else NOT_FOUND for name in names]
-    assert read_in_c(c_reader, paks, names) == read_in_c(c_reader, paks, names, "--callback") == answers
+    for flags in (["--exact"], ["--exact", "--callback"]):
+        assert read_in_c(c_reader, paks, names, *flags) == answers
     return answers
 
 
@@ -57,12 +58,10 @@ def test_every_entry_reads_alike_by_each_of_its_names(c_reader, cooked):
         assert both(c_reader, [pak.path], [form for name in names for form in name]) == expected
 
 
-def test_paths_ignore_case_and_slashes_and_drop_leading_folders(c_reader, cooked):
+def test_paths_ignore_case_and_slashes(c_reader, cooked):
     wrong_extension = f"assets/{cooked.records['b.txt']['uuid']}.png"
     cases = {
         "UI\\éCRAN σ.TXT": FILES["ui/Écran Σ.txt"].encode(),
-        "C:\\Game\\Assets\\A\\b.txt": b"inner",
-        "x/y/b.txt": b"outer",
         "/PAK/b.txt": b"outer",
         **dict.fromkeys(("/other/b.txt", "/pakb.txt", "b.tx", "xb.txt", "a/", wrong_extension), NOT_FOUND),
     }
@@ -134,12 +133,28 @@ def test_later_layers_win_and_a_patch_removes_and_moves(c_reader, project):
         Mount().add(dlc.pak).add(patch)
 
 
-def test_an_exact_lookup_drops_no_folders(c_reader, cooked):
+def test_an_inexact_lookup_matches_the_longest_end_of_a_path(c_reader, cooked):
+    cases = {"C:\\Game\\Assets\\A\\b.txt": b"inner", "x/y/b.txt": b"outer", "xb.txt": NOT_FOUND}
+    with Mount("/pak", exact=False).add(cooked.pak) as mount, Pak(cooked.pak, exact=False) as pak:
+        for reader in (mount, pak):
+            assert {name: reader.read(name) if name in reader else NOT_FOUND for name in cases} == cases
+    assert read_in_c(c_reader, [cooked.pak], cases) == list(cases.values())
+
+
+@pytest.mark.parametrize(
+    "command", [["info"], ["why"], ["export", "-o", "a.glb"], ["extract", "-o", "x"]], ids=lambda c: c[0]
+)
+def test_zpkg_takes_no_other_asset_for_an_absent_one(cooked, command):
+    assert "no asset ui/m.glb" in cooked.zpkg(command[0], "ui/m.glb", *command[1:], code=1).err
+
+
+@pytest.mark.parametrize("options", [{}, {"exact": True}], ids=["by default", "when asked"])
+def test_an_exact_lookup_drops_no_folders(c_reader, cooked, options):
     named = cooked.records["b.txt"]["uuid"]
     found = ("/PAK/B.txt", "b.txt", named, f"/pak/assets/{named}.txt")
     absent = ("/pak/ui/shield/b.txt", "ui/b.txt", f"ui/{named}", f"ui/assets/{named}.txt")
     expected = [b"outer"] * len(found) + [NOT_FOUND] * len(absent)
-    with Mount("/pak", exact=True).add(cooked.pak) as mount, Pak(cooked.pak, exact=True) as pak:
+    with Mount("/pak", **options).add(cooked.pak) as mount, Pak(cooked.pak, **options) as pak:
         assert [mount.read(name) if name in mount else NOT_FOUND for name in found + absent] == expected
         assert [name in pak for name in ("A\\b.txt", "ui/b.txt")] == [True, False]
     assert read_in_c(c_reader, [cooked.pak], found + absent, "--exact") == expected
@@ -148,10 +163,36 @@ def test_an_exact_lookup_drops_no_folders(c_reader, cooked):
 def test_a_kind_of_a_later_release_is_plain_bytes(c_reader, cooked, tmp_path):
     data = bytearray(original := cooked.pak.read_bytes())
     with Pak(cooked.pak) as pak:
-        data[pak._sections.details + 20 * pak._row("b.txt") + 15] = 200
+        data[pak.index.sections.details + 20 * pak.index.row("b.txt", exact=True) + 15] = 200
     (tmp_path / "a.pak").write_bytes(mend(data, original))
     assert both(c_reader, [tmp_path / "a.pak"], ["b.txt"]) == [b"outer"]
     assert json.loads(run("zpkg", "info", tmp_path / "a.pak", "b.txt", "--json").out)["kind"] == "file"
+
+
+@pytest.mark.parametrize("flags", [2, 3, 64, 64 | 8, 1 | 4, 32])
+def test_an_entry_with_unknown_flags_is_refused_alone_and_not_as_damage(cooked, tmp_path, flags):
+    data = bytearray(original := cooked.pak.read_bytes())
+    with Pak(cooked.pak) as pak:
+        data[20 + 32 * pak.index.row("b.txt", exact=True) + 28] = flags
+    (later := tmp_path / "a.pak").write_bytes(mend(data, original))
+    cause = "it is encrypted" if flags & 2 else f"it has the flags {flags}, of a later release"
+    with Pak(later) as pak, Mount().add(later) as mount:
+        assert pak.read("a/b.txt") == b"inner"
+        for use in (pak.read, pak.regions, mount.read, mount.open, lambda name: pak.read_range(name, 1, 1)):
+            with pytest.raises(WrongPak, match=f"b.txt cannot be read: {cause}"):
+                use("b.txt")
+    said = run("zpkg", "verify", later, code=1).err
+    assert cause in said
+    assert "damaged" not in said
+
+
+@pytest.mark.parametrize(
+    ("data", "offset"), [(b"", 0), (b"text " * 9, 0), *((None, n) for n in (-1, 1, 2**40))]
+)
+def test_a_file_without_the_magic_says_to_check_the_file_and_the_offset(cooked, tmp_path, data, offset):
+    (path := tmp_path / "a.pak").write_bytes(cooked.pak.read_bytes() if data is None else data)
+    with pytest.raises(PakError, match=f"magic is not at offset {offset}; check the file and the offset"):
+        Pak(path, offset=offset)
 
 
 def test_a_patch_to_another_stamp_mounts_with_its_base_under_the_new_one(c_reader, cooked, tmp_path):
@@ -231,7 +272,7 @@ def test_a_pak_with_only_the_engines_parts(c_reader, tmp_path, gaps):
     names = [f"assets/{uuid.UUID(int=number)}.bin" for number in (1, 2, 4)]
     assert both(c_reader, [file.name], names) == [b"abc", b"z" * 99, NOT_FOUND]
     assert "encrypted" in read_in_c(c_reader, [file.name], [uuid.UUID(int=3)])[0]
-    with pytest.raises(DamagedPak, match=r"3\.bin cannot be read: it is encrypted"):
+    with pytest.raises(WrongPak, match=r"3\.bin cannot be read: it is encrypted"):
         Pak(file.name).read("3.bin")
 
 
@@ -318,7 +359,5 @@ def test_both_readers_survive_cuts_and_mutations_with_mended_checksums(cooked, t
 def test_zpkg_says_plainly_what_is_wrong(cooked, tmp_path):
     assert "no asset nothing.png" in cooked.zpkg("info", "nothing.png", code=1).err
     assert "cannot be opened" in run("zpkg", "list", tmp_path / "absent.pak", code=1).err
-    with pytest.raises(PakError, match="not a ZPKG pak"):
-        Pak(cooked.assets / "m.glb")
     assert [row["path"] for row in json.loads(cooked.zpkg("list", "--json").out)] == list(cooked.records)
     assert json.loads(cooked.zpkg("info", "--json").out)["stamp"] == "v7"

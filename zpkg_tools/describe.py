@@ -4,8 +4,8 @@ from collections import Counter
 from importlib import import_module
 from typing import Any
 
+from pakformat import Entry, Pak
 from pakformat.container import layout
-from pakformat.container.reader import Entry, Pak
 
 Facts = dict[str, Any]
 
@@ -35,7 +35,7 @@ def describe_pak(pak: Pak) -> Facts:
         "stamp": pak.stamp,
         "fingerprint": pak.fingerprint,
         "partial": pak.partial,
-        **({"patches": pak.base, "removals": len(pak._removals)} if pak.base else {}),
+        **({"patches": pak.base, "removals": len(pak.index.removals)} if pak.base else {}),
         "chunks": pak.manifest.chunks,
         "assets": len(entries),
         "kinds": dict(sorted(Counter(entry.kind for entry in entries).items())),

@@ -10,12 +10,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from pakformat import Mount, Pak, PakError
 from pakformat.container.layout import BORROWS, MANIFEST_SUFFIX
 from pakformat.container.manifest import Record
-from pakformat.container.mount import Mount
 from pakformat.container.names import printable
-from pakformat.container.reader import Pak
-from pakformat.errors import PakError
 from zpkg_tools.console import describe_error, is_closed_pipe, slashed, use_utf8
 from zpkg_tools.describe import Facts, describe_entry, describe_pak, describe_payload
 from zpkg_tools.paks import patch
@@ -42,7 +40,7 @@ def _list(given: Arguments) -> None:
 def _holder(path: Path, asset: str | None) -> Path:
     """The pak itself, unless only its base or one of its chunks has the asset."""
     for member in reversed(family_of(path)) if asset else ():
-        with Pak(member, exact=True) as pak:
+        with Pak(member) as pak:
             if asset and asset in pak:
                 return member
     return path
@@ -116,25 +114,21 @@ def _export(given: Arguments) -> None:
         elif kind == "sound":
             data = mount.read(entry.uuid)
         else:
-            record = next(record for record in _family_records(given.pak) if record.uuid == str(entry.uuid))
-            data = export_glb(mount, entry, record.dependencies)
+            data = export_glb(mount, entry)
     publish(given.output, [data], len(data))
 
 
 def _why(given: Arguments) -> None:
-    with Mount().add(*family_of(given.pak)) as mount:
-        top, *rest = shortest_chain(_family_records(given.pak), str(mount.entry(given.asset).uuid))
+    with Pak(_holder(given.pak, given.asset)) as pak:
+        uuid = str(pak.entry(given.asset).uuid)
+    records = []
+    for member in family_of(given.pak):
+        with Pak(member) as pak:
+            records += pak.records
+    top, *rest = shortest_chain(records, uuid)
     print(f"{printable(top.path)} ({REASONS.get(top.root, top.root)})")
     for record in rest:
         print(f"  -> {printable(record.path)}")
-
-
-def _family_records(path: Path) -> list[Record]:
-    records = []
-    for member in family_of(path):
-        with Pak(member) as pak:
-            records += pak.records
-    return records
 
 
 def _diff(given: Arguments) -> None:

@@ -120,7 +120,7 @@ class Renderer:
 def main(pak, scene, picture, clip_name=None, seconds="0"):
     if not re.fullmatch(r"\d+\.?\d*|\.\d+", seconds):
         sys.exit(f"{seconds} is not a time; give seconds, such as 0.5")
-    with Mount(exact=True).add(pak) as mount:
+    with Mount().add(pak) as mount:
         if clip_name and mount.entry(clip_name).kind != "animation":
             sys.exit(f"{clip_name} is not a clip; `zpkg list` shows them, as FILE#animation/NAME")
         clip = load_animation(mount.read(clip_name)) if clip_name else None

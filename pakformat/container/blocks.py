@@ -1,7 +1,8 @@
 """The table that ends an entry stored as independent blocks. Each row has a checksum, so damage stays local."""
 
 import mmap
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from struct import Struct
 from typing import NamedTuple
 
@@ -12,9 +13,11 @@ from pakformat.container.compression import decompress
 from pakformat.errors import DamagedPak
 
 MAX_BLOCK_SIZE = 1 << 22
+DAMAGED_TABLE = "its table of blocks is damaged"
 _MAX_GROWTH = 4096  # a GDeflate tile of noise is a little larger than its block
 _ROW, _TRAILER = Struct("<7I"), Struct("<4I")
 _ROW_SIZE, _TRAILER_SIZE = _ROW.size + 4, _TRAILER.size + 4
+_Error = Callable[[str], DamagedPak]  # puts the entry's name to a cause
 
 
 class Block(NamedTuple):
@@ -40,46 +43,52 @@ def table_size(rows: int) -> int:
 class BlockTable:
     """Of the entry whose stored bytes are `data[begin:end]`. A row is read only when it is asked for."""
 
-    def __init__(self, data: mmap.mmap | bytes, begin: int, end: int, flags: int, size: int) -> None:
+    def __init__(
+        self, data: mmap.mmap | bytes, begin: int, end: int, flags: int, size: int, error: _Error
+    ) -> None:
+        self._error = error
         self._data, self._size, self._codec = data, size, layout.codec_flag(flags)
-        if self._codec not in layout.CODECS:
-            raise DamagedPak(f"it has unknown flags {flags}")
-        _require(end - begin >= _TRAILER_SIZE)
+        self.require(end - begin >= _TRAILER_SIZE)
         claimed_size, self.block_size, self.count, self.row_count = self._checked(
             end - _TRAILER_SIZE, _TRAILER
         )
         self._rows = end - table_size(self.row_count)
         self._blocks_size = self._rows - begin
-        _require(claimed_size == size and self._rows >= begin and 0 < self.block_size <= MAX_BLOCK_SIZE)
-        _require(0 < self.count <= size <= self.count * self.block_size)
-        _require(self.row_count == self.count or bool(flags & layout.BORROWS and self.row_count < self.count))
+        self.require(claimed_size == size and self._rows >= begin and 0 < self.block_size <= MAX_BLOCK_SIZE)
+        self.require(0 < self.count <= size <= self.count * self.block_size)
+        self.require(
+            self.row_count == self.count or bool(flags & layout.BORROWS and self.row_count < self.count)
+        )
 
     def rows(self) -> list[Block]:
         return [self.row(position) for position in range(self.row_count)]
 
     def row(self, position: int) -> Block:
         block = Block._make(self._checked(self._rows + _ROW_SIZE * position, _ROW))
-        _require(block.flags in (0, self._codec) and block.offset + block.stored_size <= self._blocks_size)
-        _require(0 < block.size <= self.block_size and block.start + block.size <= self._size)
-        _require(0 < block.stored_size <= self.block_size + _MAX_GROWTH and block.number < self.count)
+        self.require(
+            block.flags in (0, self._codec) and block.offset + block.stored_size <= self._blocks_size
+        )
+        self.require(0 < block.size <= self.block_size and block.start + block.size <= self._size)
+        self.require(0 < block.stored_size <= self.block_size + _MAX_GROWTH and block.number < self.count)
         return block
 
     def find(self, number: int) -> Block | None:
         """None if the block is borrowed."""
+        self.require(number < self.count)
         if self.row_count == self.count:
-            _require((block := self.row(number)).number == number)
+            self.require((block := self.row(number)).number == number)
             return block
-        low, high = 0, self.row_count
-        while low < high:
-            block = self.row(middle := (low + high) // 2)
-            if block.number == number:
-                return block
-            low, high = (middle + 1, high) if block.number < number else (low, middle)
-        return None
+        position = bisect_left(range(self.row_count), number, key=lambda at: self.row(at).number)
+        is_held = position < self.row_count and self.row(position).number == number
+        return self.row(position) if is_held else None
+
+    def require(self, condition: bool) -> None:
+        if not condition:
+            raise self._error(DAMAGED_TABLE)
 
     def _checked(self, offset: int, fields: Struct) -> tuple[int, ...]:
         raw = self._data[offset : offset + fields.size + 4]
-        _require(crc32(raw[:-4]) == int.from_bytes(raw[-4:], "little"))
+        self.require(crc32(raw[:-4]) == int.from_bytes(raw[-4:], "little"))
         return fields.unpack_from(raw)
 
 
@@ -87,10 +96,5 @@ def decode_stored(stored: bytes, flags: int, size: int) -> bytes:
     """The payload of stored bytes that are in no pak, and were checked whole."""
     if not flags & layout.BLOCKS:
         return decompress(stored, flags, size)
-    rows = BlockTable(stored, 0, len(stored), flags, size).rows()
+    rows = BlockTable(stored, 0, len(stored), flags, size, DamagedPak).rows()
     return b"".join([decompress(stored[b.offset : b.offset + b.stored_size], b.flags, b.size) for b in rows])
-
-
-def _require(condition: bool) -> None:
-    if not condition:
-        raise DamagedPak("its table of blocks is damaged")

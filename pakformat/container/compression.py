@@ -36,8 +36,6 @@ def decoded_size(stored: bytes | memoryview, flags: int) -> int:
         return len(stored)
     if flags == layout.LZ4:
         return int.from_bytes(stored[:4], "little")
-    if flags != layout.ZSTD:
-        raise DamagedPak("it is encrypted" if flags & layout.ENCRYPTED else f"it has unknown flags {flags}")
     import zstandard
 
     try:

@@ -44,16 +44,16 @@ class EntryFile(io.RawIOBase):
         else:
             if not 0 <= self._position - self._held_start < len(self._held):
                 region = self._stored.region_at(self._position)
-                self._held_start, self._held = region.start, region._read()
+                self._held_start, self._held = region.start, region.read()
             data = self._held[(first := self._position - self._held_start) : first + len(out)]
         self._advance(data)
         out[: len(data)] = data
         return len(data)
 
     def _advance(self, data: bytes) -> None:
-        pak, entry = self._stored.pak, self._stored.entry
+        file, entry = self._stored.pak.file, self._stored.entry
         if not self._stored.table and self._position == self._checked:
             self._checked, self._crc = self._checked + len(data), crc32(data, self._crc)
-            if self._checked == self._size and pak._indexed and self._crc != entry.crc32:
-                raise pak._damaged(f"{entry.path} cannot be read: its checksum does not match")
+            if self._checked == self._size and file.footer and self._crc != entry.crc32:
+                raise file.unreadable(entry.path)
         self._position += len(data)

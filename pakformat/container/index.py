@@ -66,12 +66,8 @@ def build_index(
         )
     )
     footer = layout.Footer(
-        magic=layout.FOOTER_MAGIC,
-        version=layout.INDEX_VERSION,
         flags=layout.PARTIAL * manifest.partial | layout.PATCH * bool(manifest.base) | index_flags,
         bucket_bits=bits,
-        index_offset=0,
-        manifest_size=0,
         fold_count=len(folds),
         removal_count=len(removals),
         text_size=len(text),
@@ -79,9 +75,6 @@ def build_index(
         base=bytes.fromhex(manifest.base),
         platform=manifest.platform.encode(),
         stamp=manifest.stamp.encode(),
-        index_crc=0,
-        manifest_crc=0,
-        crc=0,
     )
     return bytes(table), index, footer
 

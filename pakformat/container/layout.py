@@ -3,6 +3,7 @@
 All are little-endian and unpadded. docs/pak-format.md gives the reasons; include/zpkg.h mirrors them.
 """
 
+from itertools import accumulate
 from struct import Struct
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ BLOCKS = 8
 GDEFLATE = 16
 BORROWS = 32  # in a patch: the blocks that it lacks are its base's
 CODECS = {0: "none", LZ4: "lz4", ZSTD: "zstd", GDEFLATE: "gdeflate"}
+KNOWN_FLAGS = {codec | storage for codec in CODECS for storage in (0, BLOCKS, BLOCKS | BORROWS)}
 
 PARTIAL = 1
 PATCH = 2
@@ -38,22 +40,22 @@ INDEX_FLAGS = LISTS_DEPENDENCIES | KINDS_AS_WRITTEN  # those that say how an ind
 
 
 class Footer(NamedTuple):
-    magic: bytes
-    version: int
-    flags: int
-    bucket_bits: int
-    index_offset: int
-    manifest_size: int
-    fold_count: int
-    removal_count: int
-    text_size: int
-    fingerprint: bytes
-    base: bytes
-    platform: bytes
-    stamp: bytes
-    index_crc: int
-    manifest_crc: int
-    crc: int
+    magic: bytes = FOOTER_MAGIC
+    version: int = INDEX_VERSION
+    flags: int = 0
+    bucket_bits: int = 0
+    index_offset: int = 0
+    manifest_size: int = 0
+    fold_count: int = 0
+    removal_count: int = 0
+    text_size: int = 0
+    fingerprint: bytes = b""
+    base: bytes = b""
+    platform: bytes = b""
+    stamp: bytes = b""
+    index_crc: int = 0
+    manifest_crc: int = 0
+    crc: int = 0
 
 
 class Sections(NamedTuple):
@@ -71,8 +73,7 @@ class Sections(NamedTuple):
 
 def locate_sections(start: int, count: int, footer: Footer) -> Sections:
     buckets = 4 * ((1 << footer.bucket_bits) + 1)
-    offsets = [start]
-    for size in (
+    sizes = (
         DETAIL_SIZE * count,
         buckets,
         buckets,
@@ -80,9 +81,12 @@ def locate_sections(start: int, count: int, footer: Footer) -> Sections:
         8 * footer.fold_count,
         16 * footer.removal_count,
         footer.text_size,
-    ):
-        offsets.append(offsets[-1] + size)
-    return Sections(*offsets)
+    )
+    return Sections(*accumulate(sizes, initial=start))
+
+
+def table_end(count: int) -> int:
+    return HEADER.size + ROW.size * count
 
 
 def codec_flag(flags: int) -> int:

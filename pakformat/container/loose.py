@@ -8,8 +8,9 @@ from uuid import UUID
 
 import msgspec
 
+from pakformat.container.lookup import Entry
 from pakformat.container.names import parse_uuid_name
-from pakformat.container.reader import Entry, require_match
+from pakformat.container.reader import require_match
 from pakformat.errors import DamagedPak, PakError
 from pakformat.schema.kinds import EXTENSIONS, STORED_AS_FILES, kind_in_older_pak
 
@@ -38,10 +39,10 @@ def _guess_kind(extension: str, path: str) -> str:
 
 class LooseFolder:
     base = fingerprint = ""
-    _removals: frozenset[UUID] = frozenset()
+    removals: frozenset[UUID] = frozenset()
 
     def __init__(self, folder: Path, platform: str | None, stamp: str | None) -> None:
-        self.path = str(folder)
+        self.path, self.index = str(folder), self  # it answers the lookups that a pak's Index does
         listing = Listing("", "", {})
         try:
             if (folder / LISTING).exists():
@@ -85,8 +86,8 @@ class LooseFolder:
     def close(self) -> None:
         self._entries.clear()
 
-    def _entry_by_uuid(self, uuid: UUID) -> Entry | None:
+    def by_uuid(self, uuid: UUID) -> Entry | None:
         return self._entries.get(uuid)
 
-    def _entry_by_path(self, path: str) -> Entry | None:
+    def by_path(self, path: str) -> Entry | None:
         return self._by_path.get(path.casefold())

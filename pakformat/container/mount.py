@@ -13,9 +13,10 @@ from cachetools import LRUCache
 
 from pakformat.container import layout
 from pakformat.container.entry_file import EntryFile
+from pakformat.container.lookup import Entry, has_extension
 from pakformat.container.loose import LooseFolder
 from pakformat.container.names import clean, parse_uuid_name, tails
-from pakformat.container.reader import Entry, Pak, has_extension, require_match
+from pakformat.container.reader import Pak, require_match
 from pakformat.container.regions import Region, StoredEntry, require_range
 from pakformat.errors import AssetNotFound, PakError, WrongPak
 
@@ -26,7 +27,7 @@ _CHECKED_AT_OPEN = 1 << 20  # a raw entry up to this size is read whole
 class Mount:
     """Safe to read from many threads. Keeps up to `cache_size` bytes of decoded entries.
 
-    Leading folders are dropped from a name until it matches, unless `exact`.
+    With `exact=False`, leading folders are dropped from a name until it matches.
     """
 
     def __init__(
@@ -36,7 +37,7 @@ class Mount:
         platform: str | None = None,
         stamp: str | None = None,
         cache_size: int = 64 << 20,
-        exact: bool = False,
+        exact: bool = True,
     ) -> None:
         self._point = clean(point).rstrip("/").lower() + "/"
         self._platform, self._stamp, self._exact = platform, stamp, exact
@@ -91,7 +92,7 @@ class Mount:
         hidden: set[UUID] = set()
         for layer in self._layers:
             entries = [entry for entry in layer if entry.uuid not in hidden]
-            hidden.update(layer._removals, (entry.uuid for entry in entries))
+            hidden.update(layer.index.removals, (entry.uuid for entry in entries))
             yield from entries
 
     def entry(self, asset: UUID | str) -> Entry:
@@ -144,7 +145,7 @@ class Mount:
         """The assets that it uses directly."""
         uuid = self._require(asset)[1].uuid
         # Loose files without a listing take those of the layers below, as they do their paths.
-        known = (layer.dependencies(uuid) for layer in self._layers if layer._entry_by_uuid(uuid))
+        known = (layer.dependencies(uuid) for layer in self._layers if layer.index.by_uuid(uuid))
         return next((uuids for uuids in known if uuids is not None), [])
 
     def _stored(self, pak: Pak, entry: Entry) -> StoredEntry:
@@ -152,7 +153,7 @@ class Mount:
         for layer in self._layers[self._layers.index(pak) + 1 :] if entry.flags & layout.BORROWS else ():
             # An overlay bears its base's fingerprint, but not its bytes.
             if isinstance(layer, Pak) and layer.fingerprint == wanted != layer.base:
-                if found := layer._entry_by_uuid(entry.uuid):
+                if found := layer.index.by_uuid(entry.uuid):
                     base = self._stored(layer, found)
                     break
                 wanted = layer.base
@@ -181,15 +182,15 @@ class Mount:
 
     def _by_uuid(self, uuid: UUID) -> tuple[_Layer, Entry] | None:
         for layer in self._layers:
-            if entry := layer._entry_by_uuid(uuid):
+            if entry := layer.index.by_uuid(uuid):
                 return layer, entry
-            if uuid in layer._removals:
+            if uuid in layer.index.removals:
                 break
         return None
 
     def _by_path(self, path: str) -> tuple[_Layer, Entry] | None:
         for layer in self._layers:
-            if entry := layer._entry_by_path(path):
+            if entry := layer.index.by_path(path):
                 # A later layer may have removed the asset, or moved it to another path.
                 newest = self._by_uuid(entry.uuid)
                 if newest and newest[1].path in ("", entry.path):

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from zlib_ng.zlib_ng import crc32
 
 from pakformat.container import layout
-from pakformat.container.blocks import Block, BlockTable
+from pakformat.container.blocks import DAMAGED_TABLE, Block, BlockTable
 from pakformat.container.compression import decompress
 from pakformat.errors import DamagedPak, WrongPak
 
 if TYPE_CHECKING:
-    from pakformat.container.reader import Entry, Pak
+    from pakformat.container.lookup import Entry
+    from pakformat.container.reader import Pak
 
 
 class _Place(NamedTuple):
@@ -28,21 +30,22 @@ class Region(_Place):
     pak: Pak
     start: int
     compression: str
-    _block: Block
+    block: Block
     _path: str
 
     def decode(self, stored: bytes | bytearray | memoryview) -> bytes:
         """Checks and decodes the region's bytes, however they were fetched."""
+        file = self.pak.file
         try:
-            if len(stored) != self.stored_size or (self.pak._indexed and crc32(stored) != self._block.crc32):
+            if len(stored) != self.stored_size or (file.footer and crc32(stored) != self.block.crc32):
                 raise DamagedPak("its checksum does not match")
-            return decompress(bytes(stored), self._block.flags, self.size)
+            return decompress(bytes(stored), self.block.flags, self.size)
         except DamagedPak as error:
             span = f"bytes {self.start} to {self.start + self.size} of {self._path}"
-            raise self.pak._damaged(f"{span} cannot be read: {error}") from None
+            raise file.unreadable(span, error) from None
 
-    def _read(self) -> bytes:
-        return self.decode(self.pak._bytes(self.offset, self.stored_size))
+    def read(self) -> bytes:
+        return self.decode(self.pak.file.read(self.offset, self.stored_size))
 
 
 class StoredEntry:
@@ -50,7 +53,7 @@ class StoredEntry:
 
     def __init__(self, pak: Pak, entry: Entry, base: StoredEntry | None = None) -> None:
         self.pak, self.entry, self._base = pak, entry, base
-        self.table = block_table(pak, entry) if entry.flags & layout.BLOCKS else None
+        self.table = None if entry.flags in layout.CODECS else block_table(pak, entry)
         if entry.flags & layout.BORROWS and not (base and _shape(base) == _shape(self)):
             raise WrongPak(
                 f"{pak.path}: it has only the changed blocks of {entry.path}; "
@@ -67,9 +70,9 @@ class StoredEntry:
             return b""
         # A raw entry has one checksum, which would take all of it to check.
         if not entry.flags and entry.size == entry.stored_size and end - offset < entry.size:
-            return self.pak._bytes(entry.offset + offset, end - offset)
+            return self.pak.file.read(entry.offset + offset, end - offset)
         regions = self._covering(offset, end)
-        return b"".join([r._read()[max(offset - r.start, 0) : end - r.start] for r in regions])
+        return b"".join([r.read()[max(offset - r.start, 0) : end - r.start] for r in regions])
 
     def region_at(self, offset: int) -> Region:
         """No block is larger than the block size, and few are smaller, so the search is a few steps at most."""
@@ -86,31 +89,25 @@ class StoredEntry:
                 break
             if offset < region.start + region.size:
                 return region
-        raise _bad_table(self.pak, self.entry)
+        raise self.pak.file.unreadable(self.entry.path, DAMAGED_TABLE)
 
     def _covering(self, offset: int, end: int) -> Iterator[Region]:
         yield (region := self.region_at(offset))
         while (offset := region.start + region.size) < end:
-            if (region := self._region(region._block.number + 1)).start != offset:
-                raise _bad_table(self.pak, self.entry)
+            if (region := self._region(region.block.number + 1)).start != offset:
+                raise self.pak.file.unreadable(self.entry.path, DAMAGED_TABLE)
             yield region
 
     def _region(self, number: int) -> Region:
         entry = self.entry
         if not self.table:
             whole = Block(0, 0, entry.stored_size, 0, entry.size, entry.flags, entry.crc32)
-            return region_of(self.pak, entry, whole)
-        if number >= self.table.count:
-            raise _bad_table(self.pak, entry)
-        try:
-            block = self.table.find(number)
-        except DamagedPak:
-            raise _bad_table(self.pak, entry) from None
-        if block:
-            return region_of(self.pak, entry, block)
+            return _region_of(self.pak, entry, whole)
+        if block := self.table.find(number):
+            return _region_of(self.pak, entry, block)
         assert self._base
-        if (region := self._base._region(number)).start + region.size > entry.size:
-            raise _bad_table(self.pak, entry)
+        region = self._base._region(number)
+        self.table.require(region.start + region.size <= entry.size)
         return region
 
 
@@ -120,23 +117,26 @@ def require_range(entry: Entry, offset: int, size: int) -> None:
 
 
 def block_table(pak: Pak, entry: Entry) -> BlockTable:
-    begin = pak._start + entry.offset
-    try:
-        return BlockTable(pak._file, begin, begin + entry.stored_size, entry.flags, entry.size)
-    except DamagedPak as error:
-        raise pak._damaged(f"{entry.path} cannot be read: {error}") from None
+    if entry.flags not in layout.KNOWN_FLAGS:
+        cause = f"it has the flags {entry.flags}, of a later release; update the reader"
+        if entry.flags & layout.ENCRYPTED:
+            cause = "it is encrypted, which this reader does not support; pack it without encryption"
+        raise WrongPak(f"{pak.path}: {entry.path} cannot be read: {cause}")
+    begin, error = pak.file.start + entry.offset, partial(pak.file.unreadable, entry.path)
+    return BlockTable(pak.file.data, begin, begin + entry.stored_size, entry.flags, entry.size, error)
 
 
-def region_of(pak: Pak, entry: Entry, block: Block) -> Region:
+def own_regions(pak: Pak, entry: Entry) -> list[Region]:
+    """The blocks that lie in this pak, without those that a patch borrows."""
+    return [_region_of(pak, entry, block) for block in block_table(pak, entry).rows()]
+
+
+def _region_of(pak: Pak, entry: Entry, block: Block) -> Region:
     region = Region(entry.offset + block.offset, block.stored_size, block.size)
-    region.pak, region.start, region._block, region._path = pak, block.start, block, entry.path
-    region.compression = layout.CODECS.get(block.flags, "unknown")
+    region.pak, region.start, region.block, region._path = pak, block.start, block, entry.path
+    region.compression = layout.CODECS[block.flags]
     return region
 
 
 def _shape(stored: StoredEntry) -> object:
     return stored.table and (stored.table.block_size, layout.codec_flag(stored.entry.flags))
-
-
-def _bad_table(pak: Pak, entry: Entry) -> DamagedPak:
-    return pak._damaged(f"{entry.path} cannot be read: its table of blocks is damaged")

@@ -1,6 +1,5 @@
 """Opens a pak that has only the engine's parts (header, table, manifest) by indexing it in memory."""
 
-import mmap
 import struct
 from uuid import UUID
 
@@ -8,31 +7,28 @@ from pakformat.container import layout
 from pakformat.container.compression import decoded_size
 from pakformat.container.index import build_index
 from pakformat.container.manifest import Manifest, Record, decode_manifest
+from pakformat.container.mapped import MappedPak
 from pakformat.errors import DamagedPak
 from pakformat.schema.kinds import payload_extension
 
 
-def index_from_manifest(
-    file: mmap.mmap, start: int, count: int, manifest_offset: int, origin: str
-) -> tuple[bytes, layout.Footer]:
+def index_from_manifest(file: MappedPak) -> tuple[bytes, layout.Footer]:
     """Returns a table followed by its index, and their footer."""
-    end = file.find(b"\0", start + manifest_offset)
-    if end < 0:
-        raise DamagedPak(f"{origin}: it is cut short; cook or download it again")
-    manifest = decode_manifest(file[start + manifest_offset : end], origin)
+    start = file.start + file.manifest_offset
+    if (end := file.data.find(b"\0", start)) < 0:
+        raise file.damaged("it is cut short")
+    manifest = decode_manifest(file.data[start:end], file.path)
     if manifest.fingerprint:
-        raise DamagedPak(f"{origin}: its index is missing; cook or download it again")
+        raise file.damaged("its index is missing")
     described = {record.uuid.lower(): record for record in manifest.records}
-    rows = file[start + layout.HEADER.size : start + layout.HEADER.size + count * layout.ROW.size]
+    rows = file.read(layout.HEADER.size, file.count * layout.ROW.size)
     records = []
     for raw_uuid, offset, size, flags, _ in layout.ROW.iter_unpack(rows):
         uuid = str(UUID(bytes=raw_uuid))
         kind, path = (known.kind, known.path) if (known := described.get(uuid)) else ("file", "")
         extension = payload_extension(kind, path)
         try:
-            decoded = (
-                decoded_size(file[start + offset : start + offset + min(size, 18)], flags) if flags else size
-            )
+            decoded = decoded_size(file.read(offset, min(size, 18)), flags) if flags else size
         except DamagedPak:
             decoded = 0  # the entry fails alone, when it is read
         decoded = min(max(decoded, 0), layout.MAX_ENTRY_SIZE)
@@ -40,5 +36,5 @@ def index_from_manifest(
     try:
         table, index, footer = build_index(Manifest(version=layout.VERSION, records=records), (), 0)
     except struct.error:
-        raise DamagedPak(f"{origin}: a path in its manifest is too long; cook it again") from None
-    return table + index, footer._replace(manifest_size=end + 1 - start - manifest_offset)
+        raise DamagedPak(f"{file.path}: a path in its manifest is too long; cook it again") from None
+    return table + index, footer._replace(manifest_size=end + 1 - start)

@@ -1,12 +1,9 @@
 """A cooked scene or mesh as one GLB, with its materials, textures, skins and animations."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
 from uuid import UUID
 
-from pakformat.container.mount import Mount
-from pakformat.container.reader import Entry
-from pakformat.errors import PakError
+from pakformat import Entry, Mount, PakError
 from pakformat.payloads import load_animation, load_scene
 from pakformat.payloads.scene import Camera, Entity, Light, Scene
 from zpkg_tools.export.gltf_builder import GltfBuilder, Json, labels
@@ -15,11 +12,11 @@ from zpkg_tools.export.gltf_meshes import MeshExporter, VariantSwap
 _MAX_NODES = 1_000_000
 
 
-def export_glb(mount: Mount, entry: Entry, dependencies: Sequence[str]) -> bytes:
-    """A mesh's `dependencies` are its materials by slot. A model's other scenes come after its default."""
+def export_glb(mount: Mount, entry: Entry) -> bytes:
+    """A mesh's dependencies are its materials by slot. A model's other scenes come after its default."""
     exporter = _SceneExporter(mount)
     if entry.kind == "mesh":
-        entity = Entity(entry.path, mesh=entry.uuid, materials=[UUID(uuid) for uuid in dependencies])
+        entity = Entity(entry.path, mesh=entry.uuid, materials=mount.dependencies(entry.uuid))
         exporter.add(Scene(entities=[entity]))
     else:
         others = sorted((e for e in mount if e.path.startswith(f"{entry.path}#scene/")), key=lambda e: e.path)

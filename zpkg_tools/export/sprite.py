@@ -2,9 +2,7 @@
 
 from PIL import Image
 
-from pakformat.container.mount import Mount
-from pakformat.container.reader import Entry
-from pakformat.errors import PakError
+from pakformat import Entry, Mount, PakError
 from pakformat.payloads import load_atlas, load_texture
 from zpkg_tools.export.png import to_image
 

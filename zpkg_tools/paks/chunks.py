@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from pakformat.container.reader import Pak
-from pakformat.errors import PakError
+from pakformat import Pak, PakError
 
 
 def chunk_path(target: Path, chunk: str) -> Path:

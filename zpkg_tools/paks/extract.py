@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pakformat.container.reader import Entry, Pak
-from pakformat.errors import PakError
+from pakformat import Entry, Pak, PakError
 from zpkg_tools.paks.publish import move_into_place, temporary_beside
 from zpkg_tools.paks.stored import stream_entry
 

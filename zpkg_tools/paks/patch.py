@@ -9,10 +9,9 @@ from uuid import UUID
 import msgspec
 from msgspec.structs import replace
 
+from pakformat import DamagedPak, Pak, PakError, WrongPak
 from pakformat.container import layout
 from pakformat.container.manifest import Edit, Manifest, Record
-from pakformat.container.reader import Pak
-from pakformat.errors import DamagedPak, PakError, WrongPak
 from zpkg_tools.paks.deltas import Splice, find_delta, rebuild
 from zpkg_tools.paks.stored import StoredBytes
 from zpkg_tools.paks.verify import find_damage
@@ -64,15 +63,11 @@ def write_patch(old: Pak, new: Pak, target: Path) -> PakImage:
         carried.append(delta[0] if delta else replace(now))
     edits, removals = _edits(before, after), [UUID(record.uuid).bytes for record in difference.removed]
     manifest = replace(after, base=old.fingerprint, records=carried, edits=edits, rebuilt=rebuilt)
-    image = PakImage(manifest, removals, _index_flags(new))
+    # A patch has the index of the pak that it leads to, which may be an earlier release's.
+    image = PakImage(manifest, removals, new.index.footer.flags & layout.INDEX_FLAGS)
     with contextlib.closing(StoredBytes(new)) as supply:
         image.write(target, lambda record: splices.get(record.uuid) or supply(record))
     return image
-
-
-def _index_flags(pak: Pak) -> int:
-    """A patch has the index of the pak that it leads to, which may be an earlier release's."""
-    return pak._footer.flags & layout.INDEX_FLAGS
 
 
 def _edits(before: Manifest, after: Manifest) -> list[Edit]:
@@ -100,7 +95,7 @@ def apply_patch(old_path: Path, patch_path: Path, target: Path) -> PakImage:
             )
         records = _patched_records(full_manifest(old), patch)
         manifest = replace(patch.manifest, base="", edits=[], rebuilt=[], records=records)
-        image = PakImage(manifest, (), _index_flags(patch))
+        image = PakImage(manifest, (), patch.index.footer.flags & layout.INDEX_FLAGS)
         # The fingerprint covers every offset and payload hash, and the rest of a pak follows from those.
         if image.manifest.fingerprint != patch.fingerprint:
             raise DamagedPak(f"{patch.path}: it does not lead to the pak that it names; download it again")
@@ -126,7 +121,7 @@ def _patched_records(base: Manifest, patch: Pak) -> list[Record]:
                 records[row] = replace(records[row], **edit.fields)
     except (IndexError, TypeError):
         raise DamagedPak(f"{patch.path}: its edits do not fit the base; download it again") from None
-    removed = {str(uuid) for uuid in patch._removals}
+    removed = {str(uuid) for uuid in patch.index.removals}
     kept = {record.uuid: record for record in records if record.uuid not in removed}
     carried = [*patch.manifest.records, *patch.manifest.rebuilt]
     return list((kept | {record.uuid: replace(record) for record in carried}).values())

@@ -16,7 +16,7 @@ def place_payloads(manifest: Manifest) -> tuple[list[Record], int]:
     alignments: dict[str, int] = {}
     for record in filter(attrgetter("align"), records):
         alignments[record.stored_sha256] = max(record.align, alignments.get(record.stored_sha256, 0))
-    position = layout.align(layout.HEADER.size + layout.ROW.size * len(records))
+    position = layout.align(layout.table_end(len(records)))
     placed: dict[tuple[str, int], Record] = {}
     for record in _by_roots(records) if manifest.layout == "roots" else records:
         first = placed.setdefault((record.stored_sha256, record.flags), record)

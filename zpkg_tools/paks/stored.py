@@ -7,14 +7,12 @@ from typing import IO, TYPE_CHECKING, BinaryIO
 
 from zlib_ng.zlib_ng import crc32
 
-from pakformat.container import layout
 from pakformat.container.regions import Region, StoredEntry
-from pakformat.errors import DamagedPak
 from zpkg_tools.paks.publish import CHUNK_SIZE
 
 if TYPE_CHECKING:
+    from pakformat import Entry, Pak
     from pakformat.container.manifest import Record
-    from pakformat.container.reader import Entry, Pak
 
 
 def read_range(file: IO[bytes], offset: int, size: int) -> Iterator[bytes]:
@@ -24,28 +22,25 @@ def read_range(file: IO[bytes], offset: int, size: int) -> Iterator[bytes]:
         yield chunk
 
 
-def stream_regions(pak: Pak, regions: Iterable[Region]) -> Iterator[bytes]:
-    with open(pak.path, "rb") as file:
-        for region in regions:
-            file.seek(pak._start + region.offset)
-            yield region.decode(file.read(region.stored_size))
+def fetch(region: Region) -> bytes:
+    """Its pak may have been closed."""
+    with open(region.pak.path, "rb", buffering=0) as file:
+        file.seek(region.pak.file.start + region.offset)
+        return file.read(region.stored_size)
 
 
 def stream_entry(pak: Pak, entry: Entry) -> Iterator[bytes]:
     """The decoded payload. An entry that is raw or in blocks, which may be gigabytes, is never held whole."""
-    if entry.flags & layout.BLOCKS:
-        yield from stream_regions(pak, StoredEntry(pak, entry).regions())
-        return
     if entry.flags:
-        yield pak.read(entry.uuid)
+        yield from (region.decode(fetch(region)) for region in StoredEntry(pak, entry).regions())
         return
     crc = 0
     with open(pak.path, "rb") as file:
-        for chunk in read_range(file, pak._start + entry.offset, entry.stored_size):
+        for chunk in read_range(file, pak.file.start + entry.offset, entry.stored_size):
             crc = crc32(chunk, crc)
             yield chunk
-    if pak._indexed and crc != entry.crc32:
-        raise DamagedPak(f"{pak.path}: {entry.path} does not match its checksum; cook or download it again")
+    if pak.file.footer and crc != entry.crc32:
+        raise pak.file.unreadable(entry.path)
 
 
 class StoredBytes:
@@ -53,7 +48,9 @@ class StoredBytes:
 
     def __init__(self, *paks: Pak) -> None:
         self._places = {
-            r.stored_sha256: (pak.path, pak._start + r.offset) for pak in paks for r in pak.manifest.records
+            r.stored_sha256: (pak.path, pak.file.start + r.offset)
+            for pak in paks
+            for r in pak.manifest.records
         }
         self._files: dict[str, BinaryIO] = {}
 

@@ -7,10 +7,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from pakformat import Entry, Pak, PakError
 from pakformat.container import layout
 from pakformat.container.manifest import Record
-from pakformat.container.reader import Entry, Pak
-from pakformat.errors import DamagedPak, PakError
 from zpkg_tools.paks.chunks import base_of, chunk_path, published_chunks
 
 
@@ -34,7 +33,7 @@ class PakFile:
             record = records.get(uuid) or Record(uuid, 0, 0, "", entry.kind, entry.path, ())
             record.uuid, place = uuid, (entry.offset, entry.stored_size)
             if not record.stored_sha256:  # another writer's manifest
-                record.stored_sha256 = hashlib.sha256(pak._bytes(*place)).hexdigest()
+                record.stored_sha256 = hashlib.sha256(pak.file.read(*place)).hexdigest()
             self.assets.append(asset := Asset(self, entry, record))
             if entry.stored_size:
                 self.payloads.setdefault(place, []).append(asset)
@@ -43,9 +42,9 @@ class PakFile:
         """They add up to the file's size. `alignment` is the padding that rules ask for, past the usual."""
         pak, table = self.pak, layout.ROW.size * len(self.pak)
         position, padding, alignment = layout.HEADER.size + table, 0, 0
-        for offset, size in [*sorted(self.payloads), (pak._data_end, 0)]:
+        for offset, size in [*sorted(self.payloads), (pak.file.payloads_end, 0)]:
             if offset < position:
-                raise DamagedPak(f"{pak.path}: its payloads overlap; cook or download it again")
+                raise pak.file.damaged("its payloads overlap")
             padding += (usual := (offset - position) % layout.ALIGNMENT)
             alignment += offset - position - usual
             position = offset + size
@@ -55,8 +54,8 @@ class PakFile:
             "payloads": sum(size for _, size in self.payloads),
             "padding": padding,
             "alignment": alignment,
-            "index": pak._manifest_offset - pak._data_end,
-            "manifest": pak.size - pak._manifest_offset,
+            "index": pak.file.manifest_offset - pak.file.payloads_end,
+            "manifest": pak.size - pak.file.manifest_offset,
             "trailing": self.size - pak.size,
         }
 

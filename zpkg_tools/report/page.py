@@ -38,20 +38,18 @@ def _page_data(report: Report) -> Facts:
     def text(value: str) -> int:
         return texts.setdefault(value, len(texts))
 
+    def words(asset: Asset) -> list[int]:
+        contents = report.contents(asset)
+        said = (asset.entry.kind, asset.file.chunk, contents.format, contents.details, _storage(asset))
+        return list(map(text, said))
+
     def row(asset: Asset) -> list[object]:
         entry, record, contents = asset.entry, asset.record, report.contents(asset)
-        words = (
-            asset.entry.kind,
-            asset.file.chunk,
-            contents.format,
-            contents.details,
-            _storage(asset),
-            record.root,
-        )
         return [
             entry.path,
             record.uuid,
-            *map(text, (*words, contents.fault, contents.picture)),
+            *words(asset),
+            *map(text, (record.root, contents.fault, contents.picture)),
             entry.stored_size,
             asset.counted,
             entry.size,
@@ -61,22 +59,13 @@ def _page_data(report: Report) -> Facts:
         ]
 
     def earlier(asset: Asset) -> list[object]:
-        contents = report.contents(asset)
-        words = (
-            asset.entry.path,
-            asset.entry.kind,
-            asset.file.chunk,
-            contents.format,
-            contents.details,
-            _storage(asset),
-        )
-        return [*map(text, words), asset.entry.stored_size, asset.counted]
+        return [text(asset.entry.path), *words(asset), asset.entry.stored_size, asset.counted]
 
     return {
         "platform": pak.platform,
         "stamp": pak.stamp,
         "partial": pak.partial,
-        "patch": {"base": pak.base, "removals": len(pak._removals)} if pak.base else None,
+        "patch": {"base": pak.base, "removals": len(pak.index.removals)} if pak.base else None,
         "warnings": report.warnings(),
         "reasons": REASONS,
         "build": describe_build(build),

@@ -1,13 +1,22 @@
-"""The `[[atlas]]` tables of `cook.toml`."""
+"""An `[[atlas]]` table of `cook.toml`, and the layout that it makes of its sprites."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from math import lcm
 from typing import Annotated, Any, NamedTuple
 
-from cook_rules.config.globs import Globs, parse_patterns
+import msgspec
+
+from cook_rules.config.gathered import Gathered, Member, PartSettings
+from cook_rules.config.globs import parse_patterns
 from cook_rules.config.sidecar import SUFFIX
+from cook_rules.drafts.atlas import Outline
 from cook_rules.drafts.texture import MAX_TEXTURE_SIDE
-from cook_rules.errors import MISCONFIGURED, Misconfigured, Problem, nearest
+from cook_rules.errors import NOTE, Misconfigured, Problem, nearest
+from cook_rules.importers.atlas.layout import Layout, Spacing, kept_crop, lay_out, page_name
+from cook_rules.importers.registry import ATLAS, IMAGE
+from cook_rules.kinds.kind import Traits
 from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.parsing import values
 from cook_rules.parsing.paths import locate
@@ -15,6 +24,8 @@ from cook_rules.parsing.settings import fields_of, parse_settings
 
 _FILE_PATH = re.compile(r"[^\x00-\x1f#*?]{0,999}[^\x00-\x1f#*?/\\.]")
 _OWN_KEYS = ("path", "match", "exclude")
+# Those that a user would miss if a sprite had them and its page did not.
+_VISIBLE_SETTINGS = ("usage", "format", "max_size", "premultiply", "flip_green", "transparency")
 
 
 class AtlasOptions(NamedTuple):
@@ -24,38 +35,74 @@ class AtlasOptions(NamedTuple):
     mip_levels: Annotated[int, values.whole_number(1, 8)] = 1
 
 
-class AtlasTable(NamedTuple):
-    path: str
-    patterns: tuple[str, ...]
-    excluded: tuple[str, ...]
+@dataclass(frozen=True)
+class Atlas(Gathered):
+    importer, member_importer = ATLAS, IMAGE
+    noun, member_noun = "atlas", "image"
+
     options: AtlasOptions
 
+    def compose(self, members: list[Member], part_settings: PartSettings) -> tuple[bytes, list[Problem]]:
+        def page_settings(number: int, side: int) -> Iterator[TextureSettings]:
+            """One for each class of alpha, which is not known until the page is drawn."""
+            for alpha in ("opaque", "cutout", "blended"):
+                traits = Traits(side, 8, False, alpha)
+                yield TextureSettings(**part_settings("texture", page_name(number), traits))
 
-class Atlas(NamedTuple):
-    table: AtlasTable
-    folder: int
-    file: str  # that folder's cook.toml
+        decoder = msgspec.msgpack.Decoder(Outline)
+        outlines = {sprite.path: decoder.decode(sprite.measure) for sprite in members}
+        # A rule may select a page by its number or its size, and so change the spacing, and that the pages.
+        pages, spacing = set(page_settings(0, self.options.page_size)), None
+        while (wanted := self._spacing(pages)) != spacing:
+            spacing = wanted
+            if problems := list(self._too_large(outlines, spacing)):
+                return b"", problems
+            layout = lay_out(outlines, self.options.trim, spacing)
+            for number, page in enumerate(layout.pages):
+                pages.update(page_settings(number, max(page.width, page.height)))
+        return msgspec.msgpack.encode(layout), self._unheeded_settings(members, pages)
+
+    def paths_read(self, source: bytes, part: int) -> list[str]:
+        pages = msgspec.msgpack.decode(source, type=Layout).pages
+        return [cell.members[0].path for cell in pages[part - 1].cells] if part else []
+
+    def _spacing(self, pages: set[TextureSettings]) -> Spacing:
+        """One that suits them all."""
+        across, down = zip(*(page.block_shape for page in pages), strict=True)
+        return Spacing(
+            page_size=min(self.options.page_size, *(page.max_size for page in pages)),
+            padding=self.options.padding,
+            level_count=self.options.mip_levels if any(page.mips for page in pages) else 1,
+            block=(lcm(*across), lcm(*down)),
+        )
+
+    def _too_large(self, outlines: dict[str, Outline], spacing: Spacing) -> Iterator[Problem]:
+        limit = "page_size" if spacing.page_size == self.options.page_size else "max_size"
+        for path, outline in outlines.items():
+            crop = kept_crop(outline, self.options.trim)
+            if (needed := spacing.page_size_for(crop)) > spacing.page_size:
+                yield Problem(
+                    path,
+                    f"its {crop.box.width}x{crop.box.height} texels, padded and aligned, need a page of {needed}, "
+                    f"but those of {self.path} have {spacing.page_size}; "
+                    f"raise the atlas's {limit}, make the sprite smaller, or add it to the atlas's exclude",
+                )
+
+    def _unheeded_settings(self, sprites: list[Member], pages: set[TextureSettings]) -> list[Problem]:
+        """One note, for the first sprite that is given what no page is."""
+        heeded = {
+            name: {TextureSettings._field_defaults[name], *(getattr(page, name) for page in pages)}
+            for name in _VISIBLE_SETTINGS
+        }
+        for sprite in sprites:
+            settings = sprite.settings()
+            if name := next((name for name in heeded if settings[name] not in heeded[name]), None):
+                cure = f'set that in a [[rule]] with match = "{self.path}"'
+                return [Problem(sprite.path, f"its {name} does not reach its page; {cure}", NOTE)]
+        return []
 
 
-class Atlases(dict[str, Atlas]):
-    """By folded path. Each of `folders` is its number, its cook.toml and its tables."""
-
-    def __init__(self, folders: Iterable[tuple[int, str, Iterable[AtlasTable]]], problems: list[Problem]):
-        for atlas in (Atlas(table, folder, file) for folder, file, tables in folders for table in tables):
-            if self.setdefault((path := atlas.table.path).casefold(), atlas) is not atlas:
-                message = f"two atlases have the path {path}, as lookups ignore letter case; change one"
-                problems.append(Problem(atlas.file, message, MISCONFIGURED))
-        self._paths, tables = list(self), [atlas.table for atlas in self.values()]
-        self._matching = Globs((n, text) for n, table in enumerate(tables) for text in table.patterns)
-        self._excluding = Globs((n, text) for n, table in enumerate(tables) for text in table.excluded)
-
-    def taking(self, folder: int, path: str) -> list[str]:
-        """Those that an image with this path is a sprite of."""
-        numbers = (n for n in self._matching.matching(path) if n not in self._excluding.matching(path))
-        return [self._paths[n] for n in numbers if self[self._paths[n]].folder == folder]
-
-
-def parse_atlas(table: Mapping[str, Any]) -> AtlasTable:
+def parse_atlas(table: Mapping[str, Any]) -> Atlas:
     given, fields = {key.strip().lower(): value for key, value in table.items()}, fields_of(AtlasOptions)
     if unknown := next((key for key in given if key not in (*fields, *_OWN_KEYS)), None):
         cure = f"did you mean {nearest(unknown, [*fields, *_OWN_KEYS])!r}?"
@@ -66,7 +113,7 @@ def parse_atlas(table: Mapping[str, Any]) -> AtlasTable:
     patterns, excluded = (parse_patterns(given.pop(key, [])) for key in ("match", "exclude"))
     if not patterns:
         raise Misconfigured('it has no pattern; add one such as match = "ui/icons/**"')
-    return AtlasTable(path, patterns, excluded, AtlasOptions(**parse_settings(given, fields, "")))
+    return Atlas(path, patterns, excluded, AtlasOptions(**parse_settings(given, fields, "")))
 
 
 def _path(written: object) -> str:

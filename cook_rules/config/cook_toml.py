@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from cook_rules.config.atlases import AtlasTable, parse_atlas
+from cook_rules.config.atlases import parse_atlas
+from cook_rules.config.gathered import Gathered
 from cook_rules.config.globs import parse_patterns
 from cook_rules.config.rules import Rule, parse_rule
 from cook_rules.config.tiers import Tier, Tiers, lineage_of, parse_platform, parse_tier
@@ -54,7 +55,7 @@ class Config(NamedTuple):
     tiers: Tiers = MappingProxyType({})
     rules: tuple[Rule, ...] = ()
     budgets: tuple[Budget, ...] = ()
-    atlases: tuple[AtlasTable, ...] = ()
+    gathered: tuple[Gathered, ...] = ()
     roots: tuple[str, ...] = ()
     always: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -79,7 +80,7 @@ def load_config(file: str, types: tuple[GameType, ...], problems: list[Problem])
     tiers = _tiers(parsed.platform, file, problems)
     # A tier with a fault has been reported, and a table that names it is not at fault too.
     named = dict.fromkeys(map(str.lower, parsed.platform), Tier("pc"))
-    rules, budgets, atlases = [], [], []
+    rules, budgets, gathered = [], [], []
     for number, table in enumerate(parsed.rule, 1):
         with _reported(f"[[rule]] {number}", file, problems):
             rules.append(parse_rule(number, _platform(table.pop("platform", ""), named), table, types))
@@ -89,8 +90,8 @@ def load_config(file: str, types: tuple[GameType, ...], problems: list[Problem])
             budgets.append(Budget(file, limit, parse_patterns(given.match), _platform(given.platform, named)))
     for number, table in enumerate(parsed.atlas, 1):
         with _reported(f"[[atlas]] {number}", file, problems):
-            atlases.append(parse_atlas(table))
-    return Config(file, tiers, tuple(rules), tuple(budgets), tuple(atlases), *lists)
+            gathered.append(parse_atlas(table))
+    return Config(file, tiers, tuple(rules), tuple(budgets), tuple(gathered), *lists)
 
 
 def merged_tiers(configs: Iterable[Config], problems: list[Problem]) -> dict[str, Tier]:

@@ -6,11 +6,12 @@ sidecar's, and a one-asset Builder's. Assets are many and combinations few, so e
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from cook_rules.config.atlases import Atlases
 from cook_rules.config.cook_toml import Config, load_config, merged_tiers
+from cook_rules.config.gathered import Gathered, GatheredAssets
 from cook_rules.config.globs import Globs
 from cook_rules.config.request import Input, Request
 from cook_rules.config.rules import Rule
@@ -155,10 +156,7 @@ class Rulebook:
         excluded = self._number("exclude", request.options.exclude)
         self.folders = [self._folder(path, config, excluded) for path, config in configs.items()]
         self.conditions = {number: rule.when for number, rule in self.rules.items() if rule.when}
-        self.atlases = Atlases(
-            ((n, f.config.file, f.config.atlases) for n, f in enumerate(self.folders) if f.is_examined),
-            self.problems,
-        )
+        self.gathered = GatheredAssets(self._declared(), self.problems)
         self.unexamined = {folder.path for folder in self.folders if not folder.is_examined}
         packed, options = [folder.config for folder in self.folders if folder.is_packed], request.options
         selecting = self._number("roots", options.roots) + self._number("always", options.always)
@@ -184,6 +182,11 @@ class Rulebook:
             )
             known = self._chosen[rules, pairs, own] = Chosen(layers, self._options, notes)
         return known
+
+    def _declared(self) -> Iterator[tuple[Gathered, str]]:
+        for number, folder in enumerate(self.folders):
+            for gathered in folder.config.gathered if folder.is_examined else ():
+                yield replace(gathered, folder=number), folder.config.file
 
     def _find_lineage(self, tiers: Tiers) -> tuple[str, ...]:
         try:

@@ -12,6 +12,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
+from itertools import count
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from cook_rules.errors import CookError
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 CHUNK_SIZE = 1 << 20
 # In place of a kind: any asset, of which only the UUID is taken. So two assets may mention each other.
 MENTION = "mention"
+# In place of a kind: any of these.
+KIND_GROUPS = {"model": ("mesh", "scene")}
+PLAIN_KIND = "file"  # of bytes that only the game understands
 _DECODE_ALLOWANCE = 1 << 30
 _DECODE_RATIO = 64
 
@@ -115,9 +119,15 @@ class Link(NamedTuple):
     materials: "Sequence[UUID]" = ()  # a mesh's own, by slot
 
 
+def placeholder_links() -> Iterator[Link]:
+    from uuid import UUID
+
+    return (Link(UUID(int=number), "mesh") for number in count(1))
+
+
 class LinkRequest(NamedTuple):
     reference: str | Lookup | Sibling  # text is a path or a UUID
-    kind: str  # what it must name: a kind, "model" for a mesh or a scene, "" for anything, or MENTION
+    kind: str  # what it must name: a kind, one of KIND_GROUPS, "" for anything, or MENTION
     use: Use | None
     wears: int  # the request for the material that overrides this model's, or -1
 

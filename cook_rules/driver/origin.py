@@ -6,11 +6,14 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from cook_rules.config.outputs import private_file
 from cook_rules.config.request import Request
+from cook_rules.drafts.source import PLAIN_KIND
 from cook_rules.errors import Misconfigured
 from cook_rules.graph.survey import Survey
+from cook_rules.kinds.registry import KINDS
 from cook_rules.packing.paks import fingerprint_at
 from cook_rules.parsing.paths import asset_path
 from pakformat import Pak, PakError
@@ -33,6 +36,11 @@ _OPTIONS = (
 )
 
 
+class _Origin(NamedTuple):
+    from_sconstruct: bool
+    differences: list[str]  # between its request and this one
+
+
 def record_origin(request: Request, fingerprint: str) -> None:
     with contextlib.suppress(OSError):
         origin = [fingerprint, request.from_sconstruct, _describe(request)]
@@ -41,14 +49,16 @@ def record_origin(request: Request, fingerprint: str) -> None:
 
 def is_made_alike(request: Request) -> bool:
     origin = _recorded(request)
-    return bool(origin and not origin[1])
+    return bool(origin and not origin.differences)
 
 
 def require_own(request: Request) -> None:
     if request.from_sconstruct:
         return
-    origin = _recorded(request)
-    differences = sorted(set(_signs_of_a_build(request))) if origin is None else origin[1] * origin[0]
+    if origin := _recorded(request):
+        differences = origin.differences if origin.from_sconstruct else []
+    else:
+        differences = sorted(set(_signs_of_a_build(request)))
     if differences and set(differences) <= set(_OPTIONS):
         flags = " and ".join(f"--{name}" for name in differences)
         message = f"an SConstruct cooked it with other {', '.join(differences)}; give zcook the same {flags}"
@@ -61,16 +71,14 @@ def require_own(request: Request) -> None:
         )
 
 
-def _recorded(request: Request) -> tuple[bool, list[str]] | None:
-    """Whether an SConstruct made the pak, and how its request differed. None if that is not known."""
+def _recorded(request: Request) -> _Origin | None:
+    """None if the record is missing, or is of another pak."""
     with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
-        fingerprint, from_sconstruct, described = json.loads(
-            private_file(request.target, "origin").read_bytes()
-        )
+        recorded = private_file(request.target, "origin").read_bytes()
+        fingerprint, from_sconstruct, described = json.loads(recorded)
         if fingerprint == fingerprint_at(Path(request.target)):
-            return from_sconstruct is True, [
-                n for n, text in _describe(request).items() if described.get(n) != text
-            ]
+            differences = [name for name, text in _describe(request).items() if described.get(name) != text]
+            return _Origin(from_sconstruct is True, differences)
     return None
 
 
@@ -78,10 +86,10 @@ def _describe(request: Request) -> dict[str, str]:
     """With no absolute path, so that it holds in a checkout that has moved."""
 
     def from_target(folder: str) -> tuple[str, ...]:
-        shared = next(
-            (above for above in Path(request.target).parents if Path(folder).is_relative_to(above)), None
-        )
-        return (Path(folder).relative_to(shared) if shared else Path(folder)).parts
+        for above in Path(request.target).parents:
+            if Path(folder).is_relative_to(above):
+                return Path(folder).relative_to(above).parts
+        return Path(folder).parts
 
     inputs = request.inputs
     facts = {
@@ -98,20 +106,25 @@ def _describe(request: Request) -> dict[str, str]:
 
 def _signs_of_a_build(request: Request) -> Iterator[str]:
     """Once the store is deleted, only the pak can tell. A source that is missing may just have been deleted."""
-    atlases: set[str] = set()  # which have no source
+    gathered_kinds = {name for name, kind in KINDS.items() if kind.is_gathered}
+    gathered: set[str] = set()  # paths that have no source
     with contextlib.suppress(PakError):
         for member in family_of(Path(request.target)):
             with Pak(member) as pak:
-                atlases.update(r.path for r in pak.records if r.kind == "atlas")
-                records = [r for r in pak.records if r.path.partition("#")[0] not in atlases]
-                if any(record.kind == "file" and not _is_a_copy(pak, record) for record in records):
+                gathered.update(record.path for record in pak.records if record.kind in gathered_kinds)
+                records = [record for record in pak.records if _file_path(record) not in gathered]
+                if any(record.kind == PLAIN_KIND and not _is_a_copy(pak, record) for record in records):
                     yield "asset types"
             if os.path.exists("SConstruct"):
                 sources = {asset_path(name) for (_, name), _ in Survey(request).files()}
-                if any(sources.isdisjoint((r.path, r.path.partition("#")[0])) for r in records):
+                if any(sources.isdisjoint((record.path, _file_path(record))) for record in records):
                     yield "sources, it seems"
+
+
+def _file_path(record: Record) -> str:
+    return record.path.partition("#")[0]
 
 
 def _is_a_copy(pak: Pak, record: Record) -> bool:
     digest = hashlib.sha256(pak.read(record.uuid)).hexdigest() if record.flags else record.stored_sha256
-    return (digest, record.extension) == (record.sha256, payload_extension("file", record.path))
+    return (digest, record.extension) == (record.sha256, payload_extension(PLAIN_KIND, record.path))

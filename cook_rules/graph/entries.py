@@ -1,21 +1,22 @@
 """The way out of the graph: jobs for the assets that are due, and entries for their results."""
 
 import hashlib
+from functools import lru_cache, partial
 
 import msgspec
 
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, NOTE_PREFIX, WARNING, Problem
-from cook_rules.graph.atlases import sprites_on
 from cook_rules.graph.examine import file_ref, scan_job
 from cook_rules.graph.explain import ingredients
+from cook_rules.graph.gathered import members_read
 from cook_rules.graph.graph import Graph, put
 from cook_rules.graph.rows import WANTED, Asset, Entry
 from cook_rules.kinds.registry import KINDS
 from cook_rules.store.segment import Blob
 from cook_rules.store.store import Store
 from cook_rules.workers.batching import Task
-from cook_rules.workers.messages import CookJob, FileRef, ScanJob
+from cook_rules.workers.messages import CookJob, FileRef, JobLink, ScanJob
 from cook_rules.workers.pool import Home
 from pakformat.container.manifest import Record
 from pakformat.schema.kinds import payload_extension
@@ -33,15 +34,22 @@ def take_due(graph: Graph) -> tuple[list[Asset], list[str]]:
         graph.claims.many(uuids)
         for uuid in sorted(uuids):
             claimants = [graph.assets[own_id] for own_id in graph.claims.get(uuid) or ()]
-            if not any(asset.marks & WANTED and asset.kind == kind for asset in claimants):
+            is_wanted = any(asset.marks & WANTED and asset.kind == kind for asset in claimants)
+            if not is_wanted:
                 uuids.remove(uuid)
                 if (entry := graph.entries.get(uuid)) and entry.record.kind == kind:
                     graph.set_entry(uuid, None)
                     totals.cook_warnings.pop(uuid, None)
                     gone.append(uuid)
-            elif len(claimants) == 1 and claimants[0].key and claimants[0].file not in totals.broken:
-                assets += claimants * (claimants[0].path not in totals.clashes)
+            elif len(claimants) == 1 and _can_be_cooked(graph, claimants[0]):
+                assets.append(claimants[0])
     return sorted(assets, key=lambda asset: (asset.depth, asset.id)), gone
+
+
+def _can_be_cooked(graph: Graph, asset: Asset) -> bool:
+    return (
+        bool(asset.key) and asset.file not in graph.totals.broken and asset.path not in graph.totals.clashes
+    )
 
 
 def task_of(graph: Graph, asset: Asset, homes: dict[str, Home]) -> Task:
@@ -55,50 +63,48 @@ class Jobs:
 
     def __init__(self, graph: Graph, store: Store) -> None:
         self._graph, self._store = graph, store
-        self._last: tuple[str, ScanJob, dict[Lookup, FileRef | None]] | None = None
+        self._file_of = lru_cache(1)(partial(_file_of, graph))
 
     def of(self, asset: Asset) -> CookJob:
-        graph, last = self._graph, self._last
-        if last is None or last[0] != asset.file:
-            file = graph.files[asset.file]
-            reads = file.scan.reads if file.scan else ()
-            found = {
-                r.lookup: file_ref(graph, graph.files[r.path.casefold()]) if r.path else None for r in reads
-            }
-            last = self._last = asset.file, scan_job(graph, asset.file), found
-        part, links, entry = graph.part_of(asset), _links(graph, asset), graph.entries.get(asset.uuid)
+        graph, (source, reads) = self._graph, self._file_of(asset.file)
+        if asset.file in graph.rulebook.gathered:
+            reads = {lookup: file_ref(graph, member) for lookup, member in members_read(graph, asset).items()}
+        links, entry = _links(graph, asset), graph.entries.get(asset.uuid)
         is_repeat = entry and entry.given and entry.given == _given(graph, asset, links)
-        earlier = self._store.find(entry.key, asset.storage) if entry and is_repeat else None
-        _, source, found = last
-        if asset.file in graph.rulebook.atlases:
-            found = {lookup: file_ref(graph, sprite) for lookup, sprite in sprites_on(graph, asset).items()}
         return CookJob(
-            asset.key,
-            source,
-            found,
-            part.name,
-            asset.kind,
-            graph.recipe(asset).values,
-            links,
-            earlier,
-            asset.storage,
+            key=asset.key,
+            source=source,
+            reads=reads,
+            part=graph.part_of(asset).name,
+            kind=asset.kind,
+            settings=graph.recipe(asset).values,
+            links=links,
+            earlier=self._store.find(entry.key, asset.storage) if entry and is_repeat else None,
+            storage=asset.storage,
         )
 
 
-def _links(graph: Graph, asset: Asset) -> list[tuple[str, str, list[str]]]:
-    def seen(link: Asset) -> tuple[str, str, list[str]]:
+def _file_of(graph: Graph, folded: str) -> tuple[ScanJob, dict[Lookup, FileRef | None]]:
+    """How the file is read, and the other files that its scan asked for."""
+    scan = graph.files[folded].scan
+    reads = {
+        read.lookup: file_ref(graph, graph.files[read.path.casefold()]) if read.path else None
+        for read in (scan.reads if scan else ())
+    }
+    return scan_job(graph, folded), reads
+
+
+def _links(graph: Graph, asset: Asset) -> list[JobLink]:
+    def seen(link: Asset) -> JobLink:
         if link.id in asset.mentions:
             return link.uuid, "", []
-        return (
-            link.uuid,
-            link.kind,
-            [] if KINDS[link.kind].cascades else [m.uuid for m in graph.links_of(link)],
-        )
+        handed_on = [] if KINDS[link.kind].cascades else graph.links_of(link)
+        return link.uuid, link.kind, [own.uuid for own in handed_on]
 
     return [*map(seen, graph.links_of(asset))] if asset.links else []
 
 
-def _given(graph: Graph, asset: Asset, links: list[tuple[str, str, list[str]]]) -> str:
+def _given(graph: Graph, asset: Asset, links: list[JobLink]) -> str:
     """A digest of all that its cooker is given: the key, less the cascade."""
     if not links or KINDS[asset.kind].always_runs:
         return ""
@@ -117,7 +123,7 @@ def settle(graph: Graph, asset: Asset, blob: Blob) -> None:
         sha256=file.sha256 or "",
         kind=asset.kind,
         path=asset.path,
-        # A mesh's are its material slots, in order.
+        # Links that are handed on keep their places, as a mesh's material slots must.
         dependencies=list(dict.fromkeys(dependencies)) if KINDS[asset.kind].cascades else dependencies,
         extension=part.extension or payload_extension(asset.kind, asset.path),
         flags=blob.flags,
@@ -127,22 +133,21 @@ def settle(graph: Graph, asset: Asset, blob: Blob) -> None:
         root=asset.root,
         align=asset.align,
     )
-    made_of = (asset.key, asset.storage, _given(graph, asset, links), ingredients(graph, asset))
-    graph.set_entry(asset.uuid, Entry(record, blob.segment, blob.offset, *made_of))
-    prefix = f"{part.name}: " if part.name else ""
+    given, made_of = _given(graph, asset, links), ingredients(graph, asset)
+    graph.set_entry(
+        asset.uuid, Entry(record, blob.segment, blob.offset, asset.key, asset.storage, given, made_of)
+    )
     put(
         graph.totals.cook_warnings,
         asset.uuid,
-        [
-            Problem(
-                file.path,
-                prefix + text.removeprefix(NOTE_PREFIX),
-                NOTE if text.startswith(NOTE_PREFIX) else WARNING,
-            )
-            for text in blob.warnings
-        ],
+        [_remark(file.path, part.name, text) for text in blob.warnings],
     )
     graph.totals.due[asset.kind].remove(asset.uuid)
+
+
+def _remark(path: str, part_name: str, text: str) -> Problem:
+    severity, message = NOTE if text.startswith(NOTE_PREFIX) else WARNING, text.removeprefix(NOTE_PREFIX)
+    return Problem(path, f"{part_name}: {message}" if part_name else message, severity)
 
 
 def recall_lost(graph: Graph, segments: set[str], among: dict[str, Entry] | None = None) -> None:

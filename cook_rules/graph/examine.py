@@ -8,12 +8,11 @@ from cook_rules.config.sidecar import SUFFIX
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, WARNING, CookError, Misconfigured, Problem, problem_from
 from cook_rules.graph.assets import declare_assets
-from cook_rules.graph.atlases import lay_out_atlas, touched_atlases
 from cook_rules.graph.files import not_found, read_file, read_files, resolve
+from cook_rules.graph.gathered import compose, touched_members
 from cook_rules.graph.graph import Graph, flag, put
 from cook_rules.graph.rows import File
 from cook_rules.graph.rules import choose_importer, lacking_alpha, overruling_notes, rules_of_file
-from cook_rules.importers.registry import ATLAS, IMAGE
 from cook_rules.workers.messages import FileRef, Opener, Read, Scan, ScanJob, copied_part
 
 _SLICE = 2000
@@ -31,17 +30,17 @@ class Examination:
     def __init__(self, graph: Graph, scanner: Scanner, hold: bool) -> None:
         self._graph, self._scanner, self._hold = graph, scanner, hold
         self.changed: list[str] = []
-        self._sprites: dict[str, list[str]] = {}  # of each atlas that is examined
-        self._remarks: dict[str, list[Problem]] = {}  # from laying each of those out
+        self._members: dict[str, list[str]] = {}  # of each gathered asset that is examined
+        self._remarks: dict[str, list[Problem]] = {}  # from composing each of those
 
     def examine(self, dirty: list[str]) -> None:
         graph = self._graph
         graph.files.many(dirty)
-        atlases = graph.rulebook.atlases
-        self._examine([folded for folded in dirty if self._is_source(folded) and folded not in atlases])
-        if atlases:
-            self._sprites = touched_atlases(graph, set(dirty))
-            self._examine(sorted(self._sprites))
+        gathered = graph.rulebook.gathered
+        self._examine([folded for folded in dirty if self._is_source(folded) and folded not in gathered])
+        if gathered:
+            self._members = touched_members(graph, set(dirty))
+            self._examine(sorted(self._members))
 
     def _examine(self, sources: list[str]) -> None:
         slices = (self._jobs(sources[start : start + _SLICE]) for start in range(0, len(sources), _SLICE))
@@ -97,15 +96,16 @@ class Examination:
         graph, both = self._graph, (file, sidecar_file) if sidecar_file else (file,)
         faults = [fault for f in both for fault in (f.name_fault, f.read_fault) if fault]
         sidecar = sidecar_file.as_sidecar if sidecar_file else None
-        importer = ATLAS if folded in graph.rulebook.atlases else graph.importers.for_path(file.path)
+        gathered = graph.rulebook.gathered.get(folded)
+        importer = gathered.importer if gathered else graph.importers.for_path(file.path)
         try:
-            importer = ATLAS if importer is ATLAS else choose_importer(graph, file, sidecar)
+            importer = importer if gathered else choose_importer(graph, file, sidecar)
             if sidecar and sidecar.settings:
                 graph.rulebook.chosen(folded, (), sidecar)
         except CookError as error:
             faults.append(problem_from(error, both[-1].path))
-        if importer is ATLAS and not faults:
-            self._remarks[folded] = lay_out_atlas(graph, folded, self._sprites[folded], sidecar)
+        if gathered and not faults:
+            self._remarks[folded] = compose(graph, folded, self._members[folded], sidecar)
         if faults or any(problem.is_error for problem in self._remarks.get(folded, ())):
             file.importer = file.importer if file.scan else graph.importers.all.index(importer)
             self._conclude(folded, (), faults)
@@ -133,9 +133,9 @@ class Examination:
             if required:
                 raise not_found(self._graph, lookup)
             return None
-        if found.folded in self._graph.rulebook.atlases:
+        if gathered := self._graph.rulebook.gathered.get(found.folded):
             raise Misconfigured(
-                f"it reads {found.file.path}, which is an atlas; name a file", file=lookup.base
+                f"it reads the {gathered.noun} {gathered.path}, which is no file; name one", file=lookup.base
             )
         if found.file.sha256 is None:
             read_file(self._graph, found.file, self._scanner.poll)
@@ -173,7 +173,7 @@ class Examination:
         graph, file = self._graph, self._graph.files[folded]
         problems += self._remarks.pop(folded, ())
         is_broken = any(problem.is_error for problem in problems)
-        names = dict.fromkeys(self._sprites.get(folded, ()), True)
+        names = dict.fromkeys(self._members.get(folded, ()), True)
         for read in reads:
             tried: list[str] = []
             try:
@@ -200,8 +200,9 @@ def scan_job(graph: Graph, folded: str) -> ScanJob:
     rulebook, importer = graph.rulebook, graph.importer_of(file := graph.files[folded])
     rules = rules_of_file(graph, file) if importer.settings else ()
     settings = rulebook.chosen(folded, rules, file.sidecar).for_import(importer)
-    is_sprite = importer is IMAGE and bool(rulebook.atlases.taking(file.spellings[0][0], file.path))
-    return ScanJob(file_ref(graph, file), importer, settings, is_sprite=is_sprite)
+    matching = rulebook.gathered.matching(file.spellings[0][0], file.path) if rulebook.gathered else ()
+    gatherers = {own.importer: None for own in matching if own.member_importer is importer}
+    return ScanJob(file_ref(graph, file), importer, settings, gatherers=tuple(gatherers))
 
 
 def file_ref(graph: Graph, file: File) -> FileRef:
@@ -215,9 +216,10 @@ def is_consumed(graph: Graph, folded: str) -> bool:
 
 def _basis(job: ScanJob) -> str:
     own, settings = job.importer.game_type, job.settings
+    gatherers = [gatherer.name for gatherer in job.gatherers]
     particulars = (
         ascii((own and own.digest, settings._replace(game_type=None))) if own or job.importer.settings else ""
     )
     return hashlib.sha256(
-        f"{job.file.path} {job.file.sha256} {job.importer.module} {job.is_sprite} {particulars}".encode()
+        f"{job.file.path} {job.file.sha256} {job.importer.module} {gatherers} {particulars}".encode()
     ).hexdigest()[:32]

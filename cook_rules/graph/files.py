@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from cook_rules.config.atlases import Atlas
+from cook_rules.config.gathered import Gathered
+from cook_rules.config.litter import LITTER_ENDINGS
 from cook_rules.config.sidecar import SUFFIX, parse_sidecar
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import CookError, Misconfigured, Problem, problem_from
@@ -18,9 +19,6 @@ from cook_rules.parsing.paths import asset_path, disk_name, is_url, locate, norm
 from pakformat.container.layout import MAX_ENTRY_SIZE
 from zpkg_tools.console import slashed
 
-_LITTER = ("~", "#", ".bak", ".tmp", ".swp", ".orig", "/thumbs.db", "/ehthumbs.db", "/desktop.ini", ".pyc")
-_AUTHORING = ".blend .blend1 .blend2 .xcf .kra .max .ma .mb .c4d .spp .sbs .ztl .zpr .ase .aseprite .aup3"
-_LEFT_OUT = (*_LITTER, *_AUTHORING.split(), "/sconstruct", "/sconscript")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _BLOCK = 1 << 18
 _FILES_A_POLL = 100
@@ -51,7 +49,7 @@ def relist(graph: Graph, names: Iterable[Name], earlier: dict[str, File]) -> Non
             if file.spellings
             else []
         )
-        _describe(graph, file, [*others, (number, name)], graph.rulebook.atlases.get(folded))
+        _describe(graph, file, [*others, (number, name)], graph.rulebook.gathered.get(folded))
         matters = not file.is_left_out or (folded == CONFIG_NAME and file.spellings)
         flag(graph.totals.doubted, folded, matters and not file.stamp)
         if old := earlier.get(folded):
@@ -71,15 +69,15 @@ def relist(graph: Graph, names: Iterable[Name], earlier: dict[str, File]) -> Non
             graph.dirty.links.update(graph.linkers.get(folded) or ())
 
 
-def _describe(graph: Graph, file: File, names: list[tuple[int, str]], atlas: Atlas | None) -> None:
+def _describe(graph: Graph, file: File, names: list[tuple[int, str]], gathered: Gathered | None) -> None:
     """A file with no spelling has gone. Its row stays, as left out, until its assets have gone too."""
     folders, found, patterns = graph.rulebook.folders, [], tuple[int, ...]()
-    for number, name in set(names) if atlas else names:  # a file may be spelled just as the atlas is
+    for number, name in set(names) if gathered else names:  # a file may be spelled just as it is
         if stamp := graph.survey.stamp((folders[number].path, name)):
             found.append(_spelling(graph, number, name, stamp))
     found.sort()
-    if atlas:
-        found.insert(0, _atlas_spelling(atlas, found))
+    if gathered:
+        found.insert(0, _gathered_spelling(gathered, found))
     file.spellings = []
     for spelling in found:
         patterns += spelling.patterns
@@ -91,11 +89,11 @@ def _describe(graph: Graph, file: File, names: list[tuple[int, str]], atlas: Atl
     if not found:
         return
     first = found[0]
-    if atlas:
+    if gathered:
         file.sha256 = ""  # there is nothing to read
     file.size, file.stamp = first.stamp[0], first.stamp if graph.survey.is_settled(first.stamp) else None
     file.name_fault = Problem(file.path, first.fault) if first.fault and not first.is_left_out else None
-    for other in () if atlas else found[1:]:
+    for other in () if gathered else found[1:]:
         if not other.is_left_out and (folders[other.folder].is_packed or _is_named(graph, other)):
             twin = asset_path(slashed(graph.survey.disk_path((folders[other.folder].path, other.name))))
             message = (
@@ -112,16 +110,16 @@ def _spelling(graph: Graph, number: int, name: str, stamp: Stamp) -> _Spelling:
     elif "\\" in name and {"", ".", ".."} & set(path.split("/")):
         fault = "its backslashes count as slashes, so its name is no path in the asset folder; rename it"
     excluded, included = folder.excludes.matching(path), folder.includes.matching(path.removesuffix(SUFFIX))
-    is_litter = ("/." in rooted or rooted.endswith(_LEFT_OUT)) and not included and not fault
+    is_litter = ("/." in rooted or rooted.endswith(LITTER_ENDINGS)) and not included and not fault
     is_left_out = is_litter or bool(excluded) or rooted[1:] == CONFIG_NAME
     spelling = _Spelling(is_left_out, number, name, path, excluded + included, fault, stamp)
     return spelling._replace(is_left_out=False) if is_left_out and _is_named(graph, spelling) else spelling
 
 
-def _atlas_spelling(atlas: Atlas, rivals: list[_Spelling]) -> _Spelling:
-    path, is_taken = atlas.table.path, any(not rival.is_left_out for rival in rivals)
-    fault = f"a file and an atlas both have this path; rename the file, or change the atlas's path in {CONFIG_NAME}"
-    return _Spelling(False, atlas.folder, disk_name(path), path, (), fault * is_taken, (0, 0, 0, 0))
+def _gathered_spelling(gathered: Gathered, rivals: list[_Spelling]) -> _Spelling:
+    path, is_taken = gathered.path, any(not rival.is_left_out for rival in rivals)
+    fault = f"a file and the {gathered.noun} both have this path; rename the file, or change the path in {CONFIG_NAME}"
+    return _Spelling(False, gathered.folder, disk_name(path), path, (), fault * is_taken, (0, 0, 0, 0))
 
 
 def _is_named(graph: Graph, spelling: _Spelling) -> bool:

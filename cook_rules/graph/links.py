@@ -1,6 +1,6 @@
 """Resolves each dirty asset's references, and keeps the tables that lead back from a target to its users."""
 
-from cook_rules.drafts.source import MENTION, Lookup, Use
+from cook_rules.drafts.source import KIND_GROUPS, MENTION, Lookup, Use
 from cook_rules.errors import WARNING, Misconfigured, Problem, nearest, problem_from
 from cook_rules.graph.files import Resolved, not_found, resolve
 from cook_rules.graph.graph import Graph, put
@@ -12,7 +12,6 @@ from cook_rules.workers.messages import Reference
 WEARS_NORMAL_MAP = Use("wears a normal map")
 # What every reference by UUID looks up if some files are not examined, as any of those may have it.
 ANY_FILE = "*"
-_ACCEPTS = {"model": ("mesh", "scene")}
 
 
 def link_assets(graph: Graph) -> None:
@@ -48,7 +47,7 @@ class _Linking:
             if not lookup.base:
                 return self._graph.assets[asset_id(self._asset.file, lookup.text)]
             target = self._by_uuid(lookup) if UUID_PATTERN.fullmatch(lookup.text) else self._by_path(lookup)
-            if target and kind not in ("", MENTION) and target.kind not in _ACCEPTS.get(kind, (kind,)):
+            if target and kind not in ("", MENTION) and target.kind not in KIND_GROUPS.get(kind, (kind,)):
                 raise Misconfigured(
                     f"it uses {target.path} as a {kind}, but its kind is {target.kind}; correct the reference"
                 )

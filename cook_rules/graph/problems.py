@@ -161,7 +161,7 @@ def _of_folders(graph: Graph) -> Iterator[Problem]:
         if not os.path.isdir(path[: -len(SUFFIX)]):  # some editors give a folder a sidecar
             yield Problem(path, "its asset is gone; delete the sidecar or restore the asset", WARNING)
     for library in graph.existing(totals.unused_libraries) if not totals.broken else ():
-        message = "no model uses it, so it is not packed; name it in an OBJ's mtllib line or delete it"
+        message = graph.importer_of(graph.files[library.file]).unused_warning
         yield Problem(graph.on_disk(library.path), message, WARNING)
     if graph.survey.problems or graph.rule_problems:
         return

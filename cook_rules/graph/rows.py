@@ -44,35 +44,51 @@ class File(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     assets: list[str] = []
     disputed_uuid: str = ""  # the one inside it, while its sidecar says another
     shape: str = ""  # a digest of all that linking sees of it
-    made: bytes = b""  # an atlas's layout
+    made: bytes = b""  # a gathered asset's source
 
 
 class Asset(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
+    """Each group of fields is written by the step that it names, and only read by the others.
+
+    What most assets lack comes last, as defaults at the end of a row are not stored.
+    """
+
+    # assets.py: what it is
     id: str
     file: str
     kind: str
     uuid: str = ""
     path: str = ""
     part: int = 0  # its place in the file's scan
-    rules: tuple[int, ...] = ()  # the numbers of the patterns that choose its settings
-    patterns: tuple[int, ...] = ()  # and of all that match it
+    # The numbers of the patterns that choose its settings. implied.py adds those that test its usage.
+    rules: tuple[int, ...] = ()
+
+    # selection.py: whether and how it is packed
+    patterns: tuple[int, ...] = ()  # the numbers of all that match it
     chunk: str | None = None
     storage: Storage = Storage()
     align: int = 0
     root: str = ""  # "roots" or "always", if such a pattern matches it
     is_seed: bool = False
+
+    # marks.py
     marks: int = 0
+
+    # keys.py
     key: str = ""  # names its cooked bytes; empty if it cannot be cooked
     signature: str = ""  # what its users' keys take from it; empty if they cannot be cooked
     depth: int = 0  # more than that of each of its inputs
-    implied: tuple[tuple[str, Any], ...] = ()
 
+    # implied.py: what follows from how it is used
+    implied: tuple[tuple[str, Any], ...] = ()
+    variants: list[str] = []  # the usages for which it is cooked again, as assets of their own
+    is_variant: bool = False
+
+    # links.py: what it uses
     looked_up: list[str] = []
     targets: list[str] = []  # what each reference names; empty where it names nothing
     used: list[str] = []  # those whose settings it may sway
-    links: list[str] = []  # the same, but with the variant that suits each use, and no gaps
-    variants: list[str] = []  # the usages for which it is cooked again, as assets of their own
-    is_variant: bool = False
+    links: list[str] = []  # the targets, but with the variant that suits each use, and no gaps
     mentions: frozenset[str] = frozenset()  # the links of which it takes only the UUID
 
     @property
@@ -108,7 +124,7 @@ class Totals(msgspec.Struct, array_like=True):
     broken: set[str] = set()  # files
     doubted: set[str] = set()  # files whose stamps cannot be trusted, mostly as they were too young
     orphans: set[str] = set()  # sidecars without a file
-    unused_libraries: set[str] = set()  # MTL files, as assets
+    unused_libraries: set[str] = set()  # assets whose importer warns if nothing reads them
     woken: set[str] = set()  # the neighbours of a single file that are examined as something refers to them
     clashes: set[str] = set()  # UUIDs and paths that several assets claim
     cyclic: set[str] = set()  # assets on a cycle, or above one

@@ -5,6 +5,7 @@ from cook_rules.graph.examine import is_consumed
 from cook_rules.graph.graph import Graph, flag, tally
 from cook_rules.graph.marks import spread
 from cook_rules.graph.rows import WANTED, Asset, File
+from cook_rules.kinds.registry import KINDS
 
 
 def select_assets(graph: Graph) -> None:
@@ -17,14 +18,14 @@ def select_assets(graph: Graph) -> None:
 
 def _select(graph: Graph, asset: Asset) -> None:
     rulebook, file = graph.rulebook, graph.files[asset.file]
-    # A shader with entry points has no main asset that would lead to them.
-    is_entry = asset.kind in ("shader", "reflection") and asset.path.startswith("#entry/", len(file.path))
-    picking = rulebook.selecting.matching(asset.path, *[file.path] * is_entry)
+    importer = graph.importer_of(file)
+    stands_for_file = KINDS[asset.kind].stands_for_file(asset.path[len(file.path) + 1 :])
+    picking = rulebook.selecting.matching(asset.path, *([file.path] if stands_for_file else []))
     patterns = asset.rules + picking + rulebook.budgeted.matching(file.path, asset.path)
     graph.count_matches(asset.patterns, patterns)
     chosen = graph.chosen(asset)
     chunk = chosen.values.get("chunk")
-    packing = chosen.packing(graph.importer_of(file).game_type)
+    packing = chosen.packing(importer.game_type)
     if packing != (asset.storage, asset.align):
         asset.storage, asset.align = packing
         graph.make_due(asset)
@@ -32,33 +33,32 @@ def _select(graph: Graph, asset: Asset) -> None:
     asset.patterns, asset.chunk = patterns, chunk
     is_seed = False
     if graph.folder_of(file).is_packed:
-        picking = _not_through_an_atlas(graph, asset, picking) if picking and rulebook.atlases else picking
+        picking = _not_as_a_member(graph, asset, picking) if picking and rulebook.gathered else picking
         asset.root = max([rulebook.patterns[number].role for number in picking]) if picking else ""
         is_seed = bool(asset.root) or not (rulebook.has_roots or is_part_of_another(graph, asset.file))
     else:
         asset.root = ""
     for given in rulebook.named.get(asset.file, ()) if not asset.is_variant else ():
         is_seed |= not given.kind or (asset.kind == given.kind and named_part(graph, given, file) is asset)
-    if asset.file.endswith(".mtl"):
-        is_unused = graph.folder_of(file).is_packed and not (is_seed or rulebook.has_roots)
-        flag(graph.totals.unused_libraries, asset.id, is_unused and not is_consumed(graph, asset.file))
+    is_unused = (
+        importer.unused_warning and graph.folder_of(file).is_packed and not (is_seed or rulebook.has_roots)
+    )
+    flag(graph.totals.unused_libraries, asset.id, is_unused and not is_consumed(graph, asset.file))
     if is_seed != asset.is_seed:
         asset.is_seed = is_seed
         graph.dirty.marks.add(asset.id)
 
 
-def _not_through_an_atlas(graph: Graph, asset: Asset, picking: tuple[int, ...]) -> tuple[int, ...]:
-    """A pattern that keeps a sprite's atlas does not ask for the sprite a second time."""
-    atlases = graph.rulebook.atlases
-    paths = [atlases[name].table.path for name in graph.readers.get(asset.file) or () if name in atlases]
+def _not_as_a_member(graph: Graph, asset: Asset, picking: tuple[int, ...]) -> tuple[int, ...]:
+    """A pattern that keeps a gathered asset does not ask for its members a second time."""
+    gathered = graph.rulebook.gathered
+    paths = [gathered[name].path for name in graph.readers.get(asset.file) or () if name in gathered]
     served = graph.rulebook.selecting.matching(*paths)
     return tuple(number for number in picking if number not in served)
 
 
 def is_part_of_another(graph: Graph, folded: str) -> bool:
-    """A material library or a shader include is no asset, even if nothing uses it."""
-    is_library = folded.endswith((".mtl", ".glsl")) and graph.importer_of(graph.files[folded]).is_plain
-    return is_library or is_consumed(graph, folded)
+    return graph.importer_of(graph.files[folded]).is_library or is_consumed(graph, folded)
 
 
 def named_part(graph: Graph, given: Input, file: File) -> Asset | None:

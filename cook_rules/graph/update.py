@@ -103,8 +103,8 @@ def _start_over(graph: Graph, setup: str) -> None:
     if graph.blobs.get("scanners") != scanners:
         graph.blobs["scanners"], earlier = scanners, {}
     relist(graph, (name for name, _ in graph.survey.files()), earlier)
-    folders, atlases = graph.rulebook.folders, graph.rulebook.atlases.values()
-    relist(graph, ((folders[atlas.folder].path, disk_name(atlas.table.path)) for atlas in atlases), earlier)
+    folders, gathered = graph.rulebook.folders, graph.rulebook.gathered.values()
+    relist(graph, ((folders[own.folder].path, disk_name(own.path)) for own in gathered), earlier)
 
 
 def doubt(graph: Graph, paths: Iterable[str]) -> None:

@@ -1,6 +1,6 @@
 """Which importer reads which file. A new source format is one module and one row here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import NamedTuple
 
@@ -41,6 +41,8 @@ class Importer(NamedTuple):
     takes_sidecar: bool = True  # whether `zcook meta` writes one
     # Without this setting it only checks a file and gives no parts, and the file is packed as a plain one is.
     switch: str = ""
+    is_library: bool = False  # its files are there for others to read, and are no assets even if none does
+    unused_warning: str = ""  # for such a file that none reads
 
     @property
     def is_plain(self) -> bool:
@@ -57,6 +59,10 @@ class Importer(NamedTuple):
         """The file's main asset comes first."""
         parts = import_module(f"cook_rules.importers.{self.module}").read(source, settings)
         return sorted(parts, key=lambda part: bool(part.name))
+
+    def measure(self, data: bytes, sha256: str, warn: Callable[[str], None]) -> bytes:
+        """What a gathered asset must know of a member."""
+        return import_module(f"cook_rules.importers.{self.module}").measure(data, sha256, warn)
 
 
 PLAIN = Importer("FileImporter", "", (), ("file",), names_other_files=False)
@@ -78,6 +84,12 @@ _BUILT_IN = (
     Importer("SceneImporter", "scene_json", ("scene.json",), ("scene",)),
     # The engine keeps a scene's UUID inside it, and has no importer to name.
     Importer("SceneImporter", "zengine.scene", ("zescene", "scene"), ("scene",), takes_sidecar=False),
+    PLAIN._replace(
+        extensions=("mtl",),
+        is_library=True,
+        unused_warning="no model uses it, so it is not packed; name it in an OBJ's mtllib line or delete it",
+    ),
+    PLAIN._replace(extensions=("glsl",), is_library=True),
     SHADER,
     Importer("ShaderImporter", "shaders.compiled", ("spv",), ("shader",), False, ("reflect",)),
 )

@@ -81,6 +81,9 @@ class Kind(Generic[Draft, Settings]):
     goes_with: str = ""  # a kind that it is of no use without
     # Given a part's name, that of the part whose rules it takes, and as which it fails.
     leading_part: Callable[[str], str] = lambda name: name
+    # Given a part's name, whether a `roots` or `always` pattern that matches its file picks it.
+    stands_for_file: Callable[[str], bool] = lambda _: False
+    is_gathered: bool = False  # from many files, so that none has its path
 
     @property
     def family(self) -> str:

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from cook_rules.drafts.atlas import Outline
-from cook_rules.drafts.source import Lookup, Use
+from cook_rules.drafts.source import PLAIN_KIND, Lookup, Use
 from cook_rules.errors import Problem
 from cook_rules.importers.registry import Importer
 from cook_rules.importers.settings import ImportSettings
@@ -23,7 +22,7 @@ class FileRef(NamedTuple):
     disk_path: str
     sha256: str
     size: int
-    made: bytes = b""  # what an atlas has in place of a file on disk
+    made: bytes = b""  # what a gathered asset has in place of a file on disk
 
 
 # Answers an importer that asks for another file, and says whether it must exist.
@@ -35,7 +34,7 @@ class ScanJob(NamedTuple):
     importer: Importer
     settings: ImportSettings
     alpha_of: "tuple[ScannedPart, ...]" = ()  # those of an earlier scan that are to be decoded for their alpha
-    is_sprite: bool = False
+    gatherers: tuple[Importer, ...] = ()  # of the gathered assets that it is a member of
 
     @property
     def is_copy(self) -> bool:
@@ -84,7 +83,15 @@ class ScannedPart(msgspec.Struct, array_like=True, gc=False, omit_defaults=True)
 def copied_part(sha256: str, size: int) -> ScannedPart:
     """Of a file that is packed as it is."""
     cost, memory = 0.05 + size / _COPIED_A_MILLISECOND, min(3 * size, _MAX_IN_MEMORY)
-    return ScannedPart("file", "", sha256, cost, memory, (), True, size=size)
+    return ScannedPart(PLAIN_KIND, "", sha256, cost, memory, (), True, size=size)
+
+
+class Measure(msgspec.Struct, array_like=True, gc=False):
+    """What a gathered asset's importer made of one of its members."""
+
+    importer: str
+    data: bytes = b""
+    fault: str = ""  # why it cannot be a member. The gathered asset reports that, as the file may be sound
 
 
 class Scan(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
@@ -97,7 +104,11 @@ class Scan(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     problem: Problem | None = None
     changed: tuple[str, ...] = ()  # the files that were saved while it read them
     notes: tuple[str, ...] = ()
-    outline: Outline | str | None = None  # a sprite's, or why it cannot be one
+    measures: tuple[Measure, ...] = ()
+
+
+# Its UUID, its kind, and the UUIDs of the links that it hands on.
+JobLink = tuple[str, str, list[str]]
 
 
 class CookJob(NamedTuple):
@@ -107,7 +118,7 @@ class CookJob(NamedTuple):
     part: str
     kind: str
     settings: dict[str, Any]
-    links: list[tuple[str, str, list[str]]]  # UUID, kind, and a mesh's materials
+    links: list[JobLink]
     earlier: Blob | None  # a result of this very job, if only the keys of its links have changed since
     storage: Storage
 

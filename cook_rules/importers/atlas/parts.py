@@ -1,5 +1,6 @@
 """An atlas's table and pages. Its source is no file, but the layout that the graph has made."""
 
+from collections.abc import Callable
 from functools import partial
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from cook_rules.drafts.source import Linker, Part, Sibling, Source
 from cook_rules.drafts.texture import TextureDraft
 from cook_rules.importers.atlas.layout import Layout, PageLayout, page_name
+from cook_rules.importers.atlas.outline import outline_of
 from cook_rules.importers.atlas.page import PagePicture
 from cook_rules.importers.settings import ImportSettings
 from pakformat.payloads.atlas import Atlas, Page, Sprite, encode_atlas
@@ -19,6 +21,10 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
         for number, page in enumerate(layout.pages)
     ]
     return [Part("atlas", "", partial(_table, layout)), *pages]
+
+
+def measure(data: bytes, sha256: str, warn: Callable[[str], None]) -> bytes:
+    return msgspec.msgpack.encode(outline_of(data, sha256, warn))
 
 
 def _page(source: Source, layout: Layout, page: PageLayout, link: Linker) -> TextureDraft:

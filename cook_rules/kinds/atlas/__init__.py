@@ -10,4 +10,5 @@ KIND = Kind(
     fields={},
     cooker=texture.KIND.cooker,
     goes_with="texture",
+    is_gathered=True,
 )

@@ -49,4 +49,5 @@ KIND = Kind(
     estimate=lambda _: Estimate(20, 100 << 20, size=10_000),
     cascades=False,  # its one link is to its reflection, of which its payload holds nothing
     builder_target="{name}.spv",
+    stands_for_file=lambda name: name.startswith("entry/"),  # no main asset leads to an entry point
 )

@@ -119,7 +119,7 @@ class Reading:
     def build(self, job: CookJob) -> object:
         """Lets go of the part, and so of its memory."""
         self._opener.locate = lambda lookup, *_: job.reads[lookup]
-        links = (Link(UUID(uuid), kind, [*map(UUID, materials)]) for uuid, kind, materials in job.links)
+        links = (Link(UUID(uuid), kind, [*map(UUID, handed)]) for uuid, kind, handed in job.links)
         return self.parts.pop(job.part).build(Linker(links))
 
 

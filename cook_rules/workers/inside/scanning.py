@@ -1,22 +1,21 @@
 """Scans a file: builds each part with placeholder links, and hashes the result."""
 
 import hashlib
-import itertools
 import time
 from typing import Any
-from uuid import UUID
 
 import msgspec
 
-from cook_rules.drafts.atlas import Outline
-from cook_rules.drafts.source import Link, Linker, LinkRequest, Lookup, Note, Part, Sibling
+from cook_rules.drafts.source import Linker, LinkRequest, Lookup, Note, Part, Sibling, placeholder_links
 from cook_rules.errors import KEEPS_CHANGING, CookError, Problem, SourceChanged, problem_from
+from cook_rules.importers.registry import Importer
 from cook_rules.kinds.kind import Estimate
 from cook_rules.kinds.registry import KINDS
 from cook_rules.workers.inside.open_files import OpenFiles
 from cook_rules.workers.inside.reading import Reading, as_problem, read_checked
 from cook_rules.workers.messages import (
     FileRef,
+    Measure,
     Opener,
     Read,
     Reference,
@@ -59,8 +58,7 @@ def _scan_file(job: ScanJob, ask: Opener, open_files: OpenFiles) -> Scan:
         if job.is_copy:
             scanner.parts.append(copied_part(job.file.sha256, job.file.size))
         scan = Scan(tuple(scanner.parts), tuple(reads.values()), scanner.extent)
-        if job.is_sprite:
-            scan.outline = _outline(job.file, warnings)
+        scan.measures = tuple(_measure(gatherer, job.file, warnings) for gatherer in job.gatherers)
         scan.warnings = tuple(text for text in warnings if not isinstance(text, Note))
         scan.notes = tuple(str(text) for text in warnings if isinstance(text, Note))
         msgspec.msgpack.encode(scan)  # text that cannot be stored fails here, with the file's name
@@ -73,15 +71,12 @@ def _scan_file(job: ScanJob, ask: Opener, open_files: OpenFiles) -> Scan:
         return Scan(reads=tuple(reads.values()), problem=as_problem(error, name))
 
 
-def _outline(file: FileRef, warnings: list[str]) -> Outline | str:
-    """What unfits it for an atlas is for that atlas to report, as it may still be a sound texture."""
-    from cook_rules.importers.atlas.outline import outline_of
-
+def _measure(gatherer: Importer, file: FileRef, warnings: list[str]) -> Measure:
     data = read_checked(file)
     try:
-        return outline_of(data, file.sha256, warnings.append)
+        return Measure(gatherer.name, gatherer.measure(data, file.sha256, warnings.append))
     except CookError as error:
-        return problem_from(error).message
+        return Measure(gatherer.name, fault=problem_from(error).message)
 
 
 class _PartScanner:
@@ -92,7 +87,7 @@ class _PartScanner:
         self._arrays: dict[int, tuple[object, object]] = {}  # meshes often share them
 
     def scan(self, part: Part, may_decode: bool) -> None:
-        linker = Linker(Link(UUID(int=number), "mesh") for number in itertools.count(1))
+        linker = Linker(placeholder_links())
         draft = part.build(linker)
         if not KINDS[part.kind].cascades:  # it holds none of its links, so a cook can use this very draft
             part.build = lambda _: draft

@@ -1,0 +1,64 @@
+"""An asset that `cook.toml` gathers from many files, as an atlas is from sprites. The graph knows one by this alone.
+
+It has no file of its own. Its importer's `measure` looks at each member when that is scanned, `compose` makes a source
+of the measures, and its importer's `read` gives that source's parts as it would a file's.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from cook_rules.config.globs import Globs
+from cook_rules.errors import MISCONFIGURED, Problem
+from cook_rules.importers.registry import Importer
+from cook_rules.kinds.kind import Traits
+
+# The settings that a part would be cooked with, given its kind, name and traits.
+PartSettings = Callable[[str, str, Traits | None], dict[str, Any]]
+
+
+class Member(NamedTuple):
+    path: str
+    measure: bytes
+    settings: Callable[[], dict[str, Any]]  # those that it would be cooked with by itself
+
+
+@dataclass(frozen=True)
+class Gathered(ABC):
+    importer: ClassVar[Importer]
+    member_importer: ClassVar[Importer]  # a file that matches is a member only if this reads it
+    noun: ClassVar[str]  # these two are for messages
+    member_noun: ClassVar[str]
+
+    path: str
+    patterns: tuple[str, ...]
+    excluded: tuple[str, ...]
+    folder: int = field(default=0, kw_only=True)  # the number of the one whose cook.toml declares it
+
+    @abstractmethod
+    def compose(self, members: list[Member], part_settings: PartSettings) -> tuple[bytes, list[Problem]]:
+        """Its source, which is not used if one of the problems is an error."""
+
+    @abstractmethod
+    def paths_read(self, source: bytes, part: int) -> list[str]:
+        """The members that a part is cooked from. Its job names no others, so the farm is sent each once."""
+
+
+class GatheredAssets(dict[str, Gathered]):
+    """By folded path. Each is given with the cook.toml that declares it."""
+
+    def __init__(self, declared: Iterable[tuple[Gathered, str]], problems: list[Problem]):
+        for gathered, file in declared:
+            if self.setdefault(gathered.path.casefold(), gathered) is not gathered:
+                message = (
+                    f"two tables have the path {gathered.path}, as lookups ignore letter case; change one"
+                )
+                problems.append(Problem(file, message, MISCONFIGURED))
+        self._all = list(self.values())
+        self._matching = Globs((n, text) for n, own in enumerate(self._all) for text in own.patterns)
+        self._excluding = Globs((n, text) for n, own in enumerate(self._all) for text in own.excluded)
+
+    def matching(self, folder: int, path: str) -> list[Gathered]:
+        numbers = (n for n in self._matching.matching(path) if n not in self._excluding.matching(path))
+        return [self._all[n] for n in numbers if self._all[n].folder == folder]

@@ -1,0 +1,108 @@
+"""Makes the source of each asset that is gathered from many files.
+
+It has a file's row, though nothing is on disk. It is examined after the other files, whose scans have measured its
+members, and it reads them as any importer reads another file. So it has parts, a sidecar and problems as a file does.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from cook_rules.config.gathered import Gathered, Member
+from cook_rules.config.globs import Globs
+from cook_rules.config.sidecar import SUFFIX, Sidecar
+from cook_rules.drafts.source import Lookup
+from cook_rules.errors import NOTE, WARNING, Misconfigured, Problem
+from cook_rules.graph.graph import Graph
+from cook_rules.graph.rows import Asset, File
+from cook_rules.graph.rules import choose_importer, rules_of_part
+from cook_rules.importers.registry import Importer
+from cook_rules.kinds.kind import Traits
+from cook_rules.kinds.registry import KINDS
+from cook_rules.workers.messages import ScannedPart
+
+
+def touched_members(graph: Graph, dirty: set[str]) -> dict[str, list[str]]:
+    """For each gathered asset that these files bear on, all the members that it has now."""
+    declared, touched = graph.rulebook.gathered, {}
+    fresh: dict[str, list[str]] = {folded: [] for folded in declared}
+    for name in dirty.difference(declared):
+        if (file := graph.files.get(name)) and file.is_examined:
+            for gathered in declared.matching(file.spellings[0][0], file.path):
+                if _present_importer(graph, name) is gathered.member_importer:
+                    fresh[gathered.path.casefold()].append(name)
+    for folded in declared:
+        before = graph.files[folded].looked_up
+        kept = [name for name in before if name not in dirty]
+        if fresh[folded] or kept != before or folded in dirty:
+            touched[folded] = sorted(kept + fresh[folded])
+    return touched
+
+
+def _present_importer(graph: Graph, folded: str) -> Importer:
+    """Its row will not do, as a broken file's has the importer of when it was last sound."""
+    sidecar = meta.as_sidecar if (meta := graph.find(folded + SUFFIX)) else None
+    try:
+        return choose_importer(graph, graph.files[folded], sidecar)
+    except Misconfigured:
+        return graph.importers.for_path(folded)
+
+
+def compose(graph: Graph, folded: str, names: list[str], sidecar: Sidecar | None) -> list[Problem]:
+    """Gives the row its source, unless one of the problems is an error."""
+    gathered, row, files = graph.rulebook.gathered[folded], graph.files[folded], graph.files.many(names)
+    problems, members = list(_unmatched(graph, gathered, files)), []
+    for name, file in zip(names, files, strict=True):
+        problems += graph.totals.file_problems.get(name, [])
+        if name not in graph.totals.broken:
+            assert file.scan
+            measure = next(own for own in file.scan.measures if own.importer == gathered.importer.name)
+            if measure.fault:
+                problems.append(Problem(file.path, measure.fault))
+            else:
+                settings = partial(_settings_of, graph, file, file.sidecar, file.scan.parts[0])
+                members.append(Member(file.path, measure.data, settings))
+
+    def part_settings(kind: str, name: str, traits: Traits | None) -> dict[str, Any]:
+        return _settings_of(graph, row, sidecar, ScannedPart(kind, name, "", 0, 0, traits=traits))
+
+    source, remarks = gathered.compose(members, part_settings)
+    problems += remarks
+    if not any(problem.is_error for problem in problems):
+        row.made, row.sha256 = source, hashlib.sha256(source).hexdigest()
+    return problems
+
+
+def members_read(graph: Graph, asset: Asset) -> dict[Lookup, File]:
+    row = graph.files[asset.file]
+    paths = graph.rulebook.gathered[asset.file].paths_read(row.made, asset.part)
+    files = graph.files.many([path.casefold() for path in paths])
+    return {Lookup(row.path, "/" + file.path): file for file in files}
+
+
+def _settings_of(graph: Graph, file: File, sidecar: Sidecar | None, part: ScannedPart) -> dict[str, Any]:
+    """As if nothing used it."""
+
+    def given(usage: str) -> dict[str, Any]:
+        rules = rules_of_part(graph, file, part, usage)
+        return graph.rulebook.chosen(file.path.casefold(), rules, sidecar).for_kind(part.kind)
+
+    settings, usage = given(""), KINDS[part.kind].usage
+    return (
+        given(usage(settings, part.traits))
+        if graph.rulebook.conditions and usage and part.traits
+        else settings
+    )
+
+
+def _unmatched(graph: Graph, gathered: Gathered, members: list[File]) -> Iterator[Problem]:
+    config = graph.rulebook.folders[gathered.folder].config.file
+    fault = f"matches no {gathered.member_noun}; correct it or remove it"
+    if not members:
+        yield Problem(config, f"the {gathered.noun} {gathered.path} {fault}", WARNING)
+        return
+    matched = Globs(enumerate(gathered.patterns)).matching(*(file.path for file in members))
+    for number, text in enumerate(gathered.patterns):
+        if number not in matched:
+            yield Problem(config, f"the pattern {text!r} of {gathered.path} {fault}", NOTE)

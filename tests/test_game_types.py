@@ -10,6 +10,7 @@ from PIL import Image
 from cook_rules import AssetType
 from cook_rules.asset_type import describe_type
 from cook_rules.errors import Misconfigured
+from cook_rules.scons.tool import add_asset_type
 from pakformat import Pak
 from pakformat.payloads import load_material, load_texture
 from tests.support.project import COOK_ALL, Project, run
@@ -124,56 +125,34 @@ def test_each_misuse_is_one_clear_error(project):
     )
 
 
-def with_built_in_names(project, function="cook", arguments=""):
+@pytest.mark.parametrize("name", ["chunk", "format", "when", "config"])
+def test_a_types_setting_may_not_take_a_built_in_name(name):
+    mine = AssetType(name="Table", extensions=[".table"], cook=solid, settings={name: "text"})
+    with pytest.raises(Misconfigured, match=f"Table: the setting name {name} is taken"):
+        add_asset_type({"COOK_TYPES": ()}, mine)
+
+
+def test_two_types_share_a_setting_only_if_they_read_it_alike():
+    env = {"COOK_TYPES": ()}
+    for name, default in (("A", 1), ("B", 2)):
+        add_asset_type(env, AssetType(name=name, extensions=[name], cook=solid, settings={"times": default}))
+    with pytest.raises(Misconfigured, match="C: the setting name times is taken"):
+        add_asset_type(env, AssetType(name="C", extensions=["c"], cook=solid, settings={"times": "text"}))
+
+
+@pytest.mark.parametrize("extension", ["zatlas", "zreflect"])
+def test_a_payload_with_a_built_in_extension_is_just_its_bytes(project, extension):
     module = f"""
-import json
 from cook_rules import AssetType
-
 def cook(source, settings, uuids):
-    return json.dumps([settings[name] for name in ("format", "mips", "quality")]).encode()
-
-def outputs(source, settings):
-    return {{"": cook(source, settings, {{}})}}
-
-SETTINGS = {{"format": "text", "mips": 7, "quality": 0.5}}
-TYPE = AssetType(name="Table", extensions=[".table"], settings=SETTINGS, {function}={function})
+    return b"mine"
+TYPE = AssetType(name="Mine", extensions=[".mine"], payload_extension="{extension}", cook=cook)
 """
-    project.script(f"import tables\nenv.CookAssetType(tables.TYPE)\nenv.Cook({arguments})\n")
-    return project.write({"../tables.py": module, "a.table": "", "a.png": solid((9, 9, 9))})
-
-
-@pytest.mark.parametrize("function", ["cook", "outputs"])
-def test_a_type_and_a_kind_each_parse_a_setting_of_one_name(project, function):
-    with_built_in_names(project, function).cook("quality=fast")
-    assert json.loads(project.read("a.table")) == ["text", 7, 0.5]
-    project.write({"cook.toml": rule("*", format="RGBA8", mips=0)}).cook("strict=1")
-    assert json.loads(project.read("a.table")) == ["RGBA8", 0, 0.5]
-    assert (project.load("a.png").format, len(project.load("a.png").levels)) == ("rgba8", 1)
-    (error,) = project.write({"cook.toml": rule("*", mips="off")}).cook(code=2).errors
-    assert "a.table" in error and "mips must be a whole number for Table, not 'off'" in error
-    project.write({"cook.toml": rule("*", mips="off") + rule("*.table", mips=3)}).cook()
-    assert json.loads(project.read("a.table")) == ["text", 3, 0.5]
-
-
-def test_a_value_for_the_type_alone_leaves_a_texture_as_it_was(project):
-    rules = rule("*.png", format="rgba8") + rule("*", format="csv")
-    result = (
-        with_built_in_names(project, arguments="quality=0.25").write({"cook.toml": rules}).cook("strict=1")
-    )
-    assert json.loads(project.read("a.table")) == ["csv", 7, 0.25]
-    assert project.load("a.png").format == "rgba8"
-    assert "not 'csv', so only the game's own type takes it" in result.out + result.err
-
-
-def test_a_value_that_suits_neither_is_one_error(project):
-    (error,) = with_built_in_names(project).write({"cook.toml": rule("*", mips="many")}).cook(code=2).errors
-    assert "mips must be true or false, or a whole number for Table, not 'many'" in error
-
-
-def test_a_type_may_not_take_a_name_that_every_asset_has(project):
-    project.write({"../levels.py": LEVELS.replace('{"times": 1}', '{"chunk": 1}')})
-    project.script("import levels\nenv.CookAssetType(levels.TYPE)\n")
-    assert "Level: the setting name chunk is taken" in project.cook(code=2).err
+    project.script("import mine\nenv.CookAssetType(mine.TYPE)\nenv.Cook()\n")
+    project.write({"../mine.py": module, "a.mine": ""}).cook()
+    assert json.loads(project.zpkg("info", "a.mine", "--json").out)["kind"] == "file"
+    assert "is a file; use `zpkg extract`" in project.zpkg("export", "a.mine", "-o", "a.png", code=1).err
+    assert json.loads(project.zpkg("report", "--json").out)["assets"][0]["format"] == extension
 
 
 def test_a_type_needs_a_function_that_makes_something():

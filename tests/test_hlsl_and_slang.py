@@ -1,6 +1,5 @@
 import os
 import shutil
-import sys
 from uuid import UUID
 
 import numpy as np
@@ -10,6 +9,7 @@ from cook_rules.errors import CookError, Misconfigured
 from cook_rules.kinds.shader.compiler import find_shader_compiler
 from cook_rules.kinds.shader.cook import _run, compile_together
 from pakformat.payloads import load_reflection
+from tests.support.graphs import Tree
 from tests.support.project import environment, run
 from tests.support.samples import rule
 from tests.support.shaders import ENTRIES, HLSL_COMPILERS, LIT_HLSL, Shaders, use_compiler
@@ -121,7 +121,7 @@ def test_entry_points_come_from_attributes_or_the_files_name(name, text, parts):
 
 
 @pytest.mark.parametrize(
-    "setting, advice", [({}, 'language = "slang"'), ({"language": "slang"}, "it has no entry point")]
+    "setting, advice", [({"language": "glsl"}, "a rule with language"), ({}, "it has no entry point")]
 )
 def test_what_is_not_compiled_is_packed_as_it_is_with_a_note(setting, advice):
     cooked = Shaders({"a.slang": (saved := GLOW.encode("utf-16"))}, **setting)
@@ -159,9 +159,44 @@ def test_sidecars_from_before_these_settings_still_serve(project):
         "a.hlsl.meta": {"uuid": str(UUID(int=2)), "importer": "FileImporter"},
         "cook.toml": rule("*.hlsl", language="hlsl"),
     }
-    result = project.write(files).cook("strict=1")
-    assert "a.hlsl: note: its sidecar names FileImporter, so it is not compiled as hlsl" in result.out
+    project.write(files).cook("strict=1")
     assert project.read("a.hlsl").decode() == LIT_HLSL
+
+
+MARKED = '[shader("fragment")] float4 ps() : SV_Target { return 2.5; }'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "path", "language"),
+    [
+        ("a.frag.hlsl", "float4 main() : SV_Target { return 2.5; }", "a.frag.hlsl", "hlsl"),
+        ("a.hlsl", MARKED, "a.hlsl#entry/ps", "hlsl"),
+        ("a.slang", MARKED, "a.slang#entry/ps", "slang"),
+    ],
+)
+def test_a_file_whose_stage_is_known_is_compiled_with_no_setting(tmp_path, name, text, path, language):
+    require("glslc"), require("slangc")
+    tree = Tree(tmp_path).write({name: text})
+    assert (tree.update(), tree.problems) == ([path], [])
+    assert tree.settings(path)["language"] == language
+
+
+def test_source_text_is_packed_with_its_includes_though_a_shader_absorbs_them(tmp_path):
+    require("glslc")
+    files = {
+        "a.hlsl": '#include "x.h"\n#include "y.h"\n' + MARKED,
+        "b.hlsl": '#include "x.h"\n#include "z.h"\n',
+    }
+    tree = Tree(tmp_path).write(files | dict.fromkeys(["x.h", "y.h", "z.h"], ""))
+    assert sorted(tree.update()) == ["a.hlsl#entry/ps", "b.hlsl", "x.h", "z.h"]
+
+
+@pytest.mark.parametrize("include", ['"../../engine.h"', '"missing.h"', "MACRO"])
+def test_source_text_may_include_what_the_cook_cannot_find(tmp_path, include):
+    tree = Tree(tmp_path).write({"a.hlsl": f"#include {include}\n"})
+    assert tree.update() == ["a.hlsl"]
+    (note,) = tree.problems
+    assert "it is packed as source text; it has no entry point" in note
 
 
 def test_two_textures_with_one_binding_get_a_warning(slangc):
@@ -239,17 +274,8 @@ def test_a_cook_tracks_imports_and_each_languages_compiler(project):
         "b.slang": 'import shine;\n[shader("fragment")] float4 ps() : SV_Target { return shine(); }',
         "shine.slang": "float shine() { return 2.5; }",
     }
-    result = project.write(files).cook("strict=1", env=environment(PATH=os.path.dirname(sys.executable)))
-    assert (
-        'a.hlsl: note: it is packed as source text; to compile it, give it a rule with language = "hlsl"'
-        in result.out
-    )
-    assert {name: project.read(name).decode() for name in project.records} == files
-
-    settings = (
-        rule("*.slang", language="slang") + rule("*.hlsl", language="HLSL") + 'entries = {ps = "frag"}\n'
-    )
-    result = project.write({"cook.toml": 'roots = ["a.hlsl", "b.slang"]\n' + settings}).cook()
+    settings = rule("*.hlsl", language="HLSL") + 'entries = {ps = "frag"}\n'
+    result = project.write(files | {"cook.toml": 'roots = ["a.hlsl", "b.slang"]\n' + settings}).cook()
     assert list(project.records) == ["a.hlsl#entry/ps", "b.slang#entry/ps"]
     assert "correct the letter case" in result.err
     assert "note" not in result.out

@@ -131,9 +131,16 @@ def test_a_strip_with_green_upwards_is_turned_over_with_a_note():
 
 
 @pytest.mark.parametrize(
+    "source", [ktx2(9, [FOG.tobytes()], 4, depth=8), dx10(61, FOG.tobytes(), 4, depth=8)]
+)
+def test_a_3d_file_is_a_volume_with_no_setting(source):
+    assert cook(source).depth == 8
+    assert cook(source).levels == cook(source, volume=True).levels
+
+
+@pytest.mark.parametrize(
     ("source", "settings", "cause"),
     [
-        (ktx2(9, [FOG.tobytes()], 4, depth=8), {}, "set volume = true"),
         (ktx2(9, [FOG.tobytes()], 4, depth=8), {"lut": True}, "equal sides"),
         (ktx2(9, [bytes(4000)], depth=4000), {"volume": True}, "limit is 2048"),
         (dx10(61, FOG.tobytes(), 4, depth=9), {"volume": True}, "cut short"),

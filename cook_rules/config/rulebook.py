@@ -15,8 +15,8 @@ from cook_rules.config.gathered import Gathered, GatheredAssets
 from cook_rules.config.globs import Globs
 from cook_rules.config.request import Input, Request
 from cook_rules.config.rules import Rule
-from cook_rules.config.settings import BUILT_IN, settings_for
-from cook_rules.config.sidecar import Sidecar, sidecar_settings
+from cook_rules.config.settings import settings_for_files_of
+from cook_rules.config.sidecar import Sidecar, Slip, sidecar_settings
 from cook_rules.config.tiers import Tiers, cooker_fields, lineage_of
 from cook_rules.drafts.game_type import GameType
 from cook_rules.errors import Misconfigured, Problem, problem_from
@@ -52,7 +52,7 @@ class Recipe:
 
     def __init__(self, kind: str, values: dict[str, Any], tools: dict[str, str], unkeyed: Iterable[str] = ()):
         self.kind, self.values, self.tools = kind, values, tools
-        self.warning = self.note = ""
+        self.warning = ""
         self.keyed = {name: value for name, value in values.items() if name not in unkeyed}
         self.digest = hashlib.sha256(
             json.dumps([kind, self.keyed, tools], sort_keys=True).encode()
@@ -63,14 +63,22 @@ VERBATIM = Recipe("", {}, {})  # of a draft that is its own payload
 
 
 class Chosen:
-    """The settings that the user gave for an asset, from weakest to strongest. `values` has the built-in ones."""
+    """The settings that the user gave for an asset."""
 
-    def __init__(self, layers: Pairs, options: dict[str, Any], notes: list[str]) -> None:
-        self._layers, self._options, self.notes = layers, options, notes
-        self.values, self._complaints = settings_for(BUILT_IN, layers)
+    def __init__(self, values: dict[str, Any], options: dict[str, Any], slips: list[Slip]) -> None:
+        self.values, self._options, self._slips = values, options, slips
         self._recipes: dict[object, Recipe | str] = {}
         self._import_settings: dict[object, ImportSettings] = {}
-        self._packings: dict[str | None, tuple[Storage, int]] = {}
+        self.storage = Storage(values.get("compression", options["compression"]), values.get("stream", False))
+
+    def sidecar_notes(self, importer: Importer) -> list[str]:
+        """A slip in a setting for such a file raises Misconfigured. Any other may be a key of an editor's."""
+        for slip in self._slips:
+            if slip.setting in settings_for_files_of(importer):
+                raise Misconfigured(slip.message)
+        return [
+            f"its sidecar's key {s.key!r} is passed over as an editor's own: {s.message}" for s in self._slips
+        ]
 
     def recipe(self, name: str, game_type: GameType | None, implied: Pairs) -> Recipe:
         combination = (name, game_type and game_type.name, implied)
@@ -78,14 +86,11 @@ class Chosen:
             kind = kind_of(name, game_type)
             try:
                 if game_type and name == "file":
-                    values, unsuited = self._for_type(game_type), []
+                    values = self._for_type(game_type)
                 else:
                     values = self._layer(kind.fields.items(), dict(implied))
-                    unsuited = [self._complaints[n] for n in kind.fields if n in self._complaints]
                 made = Recipe(name, values, identify_tools(kind, values), kind.commands)
                 made.warning = kind.warning(kind.settings(**values))
-                # It is no error: the rule may be older than the built-in setting.
-                made.note = "; ".join(f"{text}, so only the game's own type takes it" for text in unsuited)
                 self._recipes[combination] = made
             except Misconfigured as error:
                 self._recipes[combination] = str(error)
@@ -106,21 +111,9 @@ class Chosen:
             self._import_settings[combination] = settings
         return self._import_settings[combination]
 
-    def packing(self, game_type: GameType | None) -> tuple[Storage, int]:
-        """The storage and the alignment. A type that has a setting of one of these names keeps it to itself."""
-        if (name := game_type and game_type.name) not in self._packings:
-            own = game_type.fields if game_type else ()
-            given = self._options | {n: value for n, value in self.values.items() if n not in own}
-            storage = Storage(given["compression"], given.get("stream", False))
-            self._packings[name] = storage, given.get("align", 0)
-        return self._packings[name]
-
     def _for_type(self, game_type: GameType) -> dict[str, Any]:
-        given, complaints = settings_for(game_type.name, self._layers)
-        if complaints:
-            raise Misconfigured("; ".join(complaints.values()))
-        own = {name: given.get(name, default) for name, default in game_type.settings}
-        return self._layer(kind_of("file", None).fields.items(), {}) | own
+        own = {name: self.values.get(name, default) for name, default in game_type.settings}
+        return self.for_kind("file") | own
 
     def _layer(self, fields: Iterable[tuple[str, Setting]], implied: dict[str, Any]) -> dict[str, Any]:
         beneath = self._options | implied
@@ -173,14 +166,14 @@ class Rulebook:
         pairs, named = sidecar.settings if sidecar else (), self.named.get(folded, ())
         own = next((given.settings for given in reversed(named) if given.settings), ()) if named else ()
         if (known := self._chosen.get((rules, pairs, own))) is None:
-            from_sidecar, notes = sidecar_settings(pairs, self._lineage, self._platforms, self._request.types)
+            from_sidecar, slips = sidecar_settings(pairs, self._lineage, self._platforms, self._request.types)
             layers = (
                 *self._request.settings,
                 *(pair for number in rules for pair in self.rules[number].settings.items()),
                 *from_sidecar.items(),
                 *own,
             )
-            known = self._chosen[rules, pairs, own] = Chosen(layers, self._options, notes)
+            known = self._chosen[rules, pairs, own] = Chosen(dict(layers), self._options, slips)
         return known
 
     def _declared(self) -> Iterator[tuple[Gathered, str]]:

@@ -12,7 +12,7 @@ from cook_rules.importers.registry import Registry
 from cook_rules.parsing.settings import Setting, parse_settings
 
 EVERYTHING = "**"
-_OWN_KEYS = ("match", "platform", "when", "importer")
+RULE_KEYS = ("match", "platform", "when", "importer")
 
 
 class Rule(NamedTuple):
@@ -25,15 +25,9 @@ class Rule(NamedTuple):
 
 
 def parse_rule(number: int, platform: str, table: Mapping[str, Any], types: tuple[GameType, ...]) -> Rule:
-    known, own, given = known_settings(types), {}, {}
-    for key, value in table.items():
-        name = key.strip().lower()
-        # A game's type may have had a setting of that name before rules had the key. No setting is a table.
-        if name in _OWN_KEYS and (name not in known or (name == "when" and isinstance(value, dict))):
-            own[name] = value
-        else:
-            given[key] = value
-    settings = parse_settings(given, dict.fromkeys(_OWN_KEYS, Setting(None)) | known)
+    own = {name: value for key, value in table.items() if (name := key.strip().lower()) in RULE_KEYS}
+    given = {key: value for key, value in table.items() if key.strip().lower() not in RULE_KEYS}
+    settings = parse_settings(given, dict.fromkeys(RULE_KEYS, Setting(None)) | known_settings(types))
     when = parse_when(own["when"]) if "when" in own else None
     importer = _importer(own["importer"], types) if "importer" in own else ""
     if not (match := own.get("match", when and EVERYTHING)):

@@ -3,7 +3,7 @@
 import json
 from codecs import BOM_UTF8
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -19,12 +19,6 @@ from pakformat.container.platforms import ENGINE_SUFFIX, platform_name
 SUFFIX = ".meta"
 _CURE = "restore it from version control, as a new UUID would break references to the asset"
 _NEAR_MISS = 0.8
-# A bad value or a near miss of one of these is an error. For any other setting it is a note, as a stored sidecar
-# may hold an editor's key of that name from before the setting was ours. So this list never grows.
-_RESERVED = (
-    "usage format mips max_size quality premultiply flip_green transparency alpha_cutoff "
-    "tangents quantize codec lods defines variants include_dirs vulkan chunk"
-)
 _UNITY_START = b"fileFormatVersion:"
 
 
@@ -43,6 +37,14 @@ class Sidecar(msgspec.Struct, array_like=True, gc=False):
     uuid: str
     importer: str
     settings: tuple[tuple[str, str], ...]
+
+
+class Slip(NamedTuple):
+    """A key with a value that does not suit its setting, or whose name is a near miss of one."""
+
+    key: str
+    setting: str
+    message: str
 
 
 def parse_sidecar(data: bytes) -> Sidecar:
@@ -76,27 +78,20 @@ def sidecar_settings(
     lineage: tuple[str, ...],
     platforms: Collection[str],
     types: tuple[GameType, ...],
-) -> tuple[dict[str, Any], list[str]]:
-    """The settings, and notes on keys that may have been meant as one. Editors' own keys are passed over.
+) -> tuple[dict[str, Any], list[Slip]]:
+    """A key that is like no setting is an editor's own, and is passed over.
 
     A key such as `mobile.format` holds for one platform and its tiers.
     """
-    known, notes = known_settings(types), []
-    reserved = {
-        name: known[name]
-        for name in (*_RESERVED.split(), *(n for own in types for n in own.fields))
-        if name in known
-    }
+    known, slips = known_settings(types), []
     layers: dict[str, dict[str, Any]] = {platform: {} for platform in ("", *lineage)}
     for key, value in pairs:
         try:
             platform, parsed = _parse_pair(key, value, platforms, known)
             layers.get(platform, {}).update(parsed)
         except Misconfigured as error:
-            if key.strip().lower().rpartition(".")[2] not in known.keys() - reserved.keys():
-                _parse_pair(key, value, platforms, reserved)
-            notes.append(f"its sidecar's key {key!r} is passed over as an editor's own: {error}")
-    return {name: value for layer in layers.values() for name, value in layer.items()}, notes
+            slips.append(Slip(key, nearest(key.strip().lower().rpartition(".")[2], known), str(error)))
+    return {name: value for layer in layers.values() for name, value in layer.items()}, slips
 
 
 def _parse_pair(

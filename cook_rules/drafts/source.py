@@ -164,6 +164,7 @@ class Part:
     uuid: str = ""  # one that the file itself declares
     extension: str = ""  # in the pak, for the kind `file`
     scope: str = ""  # what the names of its siblings start with
+    implied: tuple[tuple[str, str], ...] = ()  # settings that follow from its file
 
 
 class DecodeBudget:

@@ -101,7 +101,7 @@ class Examination:
         try:
             importer = importer if gathered else choose_importer(graph, file, sidecar)
             if sidecar and sidecar.settings:
-                graph.rulebook.chosen(folded, (), sidecar)
+                graph.rulebook.chosen(folded, (), sidecar).sidecar_notes(importer)  # for its errors
         except CookError as error:
             faults.append(problem_from(error, both[-1].path))
         if gathered and not faults:
@@ -153,9 +153,10 @@ class Examination:
     def _accept(self, folded: str, scan: Scan, basis: str) -> None:
         file = self._graph.files[folded]
         file.scan, file.scanned = scan, basis
-        notes = (*scan.notes, *overruling_notes(self._graph, file))
+        notes = [*scan.notes, *overruling_notes(self._graph, file)]
         if file.sidecar and file.sidecar.settings:
-            notes += (*self._graph.rulebook.chosen(folded, (), file.sidecar).notes,)
+            chosen = self._graph.rulebook.chosen(folded, (), file.sidecar)
+            notes += chosen.sidecar_notes(self._graph.importer_of(file))
         declared = scan.parts[0].uuid if scan.parts and not scan.parts[0].name else ""
         problems = [Problem(file.path, warning, WARNING) for warning in scan.warnings]
         problems += [Problem(file.path, note, NOTE) for note in notes]

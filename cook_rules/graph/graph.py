@@ -132,11 +132,10 @@ class Graph:
 
     def make_recipe(self, asset: Asset) -> Recipe:
         """Raises Misconfigured if a tool is missing."""
-        recipe = VERBATIM
-        if not self.part_of(asset).is_verbatim:
-            recipe = self.chosen(asset).recipe(
-                asset.kind, self.importer_of(self.files[asset.file]).game_type, asset.implied
-            )
+        recipe, part = VERBATIM, self.part_of(asset)
+        if not part.is_verbatim:
+            game_type = self.importer_of(self.files[asset.file]).game_type
+            recipe = self.chosen(asset).recipe(asset.kind, game_type, part.implied + asset.implied)
         self._recipes[asset.id] = recipe
         return recipe
 

@@ -8,7 +8,7 @@ rename encodes nothing.
 from collections import Counter
 from hashlib import sha256
 
-from cook_rules.errors import NOTE, WARNING, Misconfigured, Problem, problem_from
+from cook_rules.errors import WARNING, Misconfigured, Problem, problem_from
 from cook_rules.graph.graph import Graph, flag, put
 from cook_rules.graph.rows import Asset
 from cook_rules.kinds.registry import KINDS
@@ -53,8 +53,7 @@ def _assign_key(graph: Graph, asset: Asset, is_cyclic: bool) -> bool:
     except Misconfigured as error:
         problem: Problem | None = problem_from(error, graph.files[asset.file].path)
     else:
-        remark, severity = (recipe.warning, WARNING) if recipe.warning else (recipe.note, NOTE)
-        problem = Problem(graph.files[asset.file].path, remark, severity) if remark else None
+        problem = Problem(graph.files[asset.file].path, recipe.warning, WARNING) if recipe.warning else None
         if is_linked and not is_cyclic and (all(used) or not cascades):
             asset.key = _digest([graph.part_of(asset).digest, recipe.digest, *(used if cascades else ())])
     if is_cyclic or not (cascades or is_linked):

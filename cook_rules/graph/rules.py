@@ -19,7 +19,7 @@ from cook_rules.workers.messages import Scan, ScannedPart
 
 
 def choose_importer(graph: Graph, file: File, sidecar: Sidecar | None) -> Importer:
-    name = sidecar.importer if sidecar else ""
+    name = graph.importers.meant_by_sidecar(file.path, sidecar.importer) if sidecar else ""
     rule = _importer_rule(graph, file) if not name or is_signature(name) else None
     if importer := graph.importers.named(file.path, rule.importer if rule else name):
         return importer
@@ -38,10 +38,6 @@ def choose_importer(graph: Graph, file: File, sidecar: Sidecar | None) -> Import
 
 def overruling_notes(graph: Graph, file: File) -> list[str]:
     """A sidecar that names the usual importer was most likely written by a tool, before there was a rule."""
-    if language := _overruled_language(graph, file):
-        return [
-            f"its sidecar names FileImporter, so it is not compiled as {language}; remove the sidecar's importer"
-        ]
     if not (file.sidecar and (rule := _importer_rule(graph, file))):
         return []
     importer, importers = graph.importer_of(file), graph.importers
@@ -51,16 +47,6 @@ def overruling_notes(graph: Graph, file: File) -> list[str]:
         f"its sidecar names {importer.name}, so [[rule]] {rule.number} does not give it to {rule.importer}; "
         "remove the sidecar's importer, or narrow the rule"
     ]
-
-
-def _overruled_language(graph: Graph, file: File) -> str:
-    """`zcook meta` wrote FileImporter for HLSL and Slang before they could be compiled."""
-    if not (file.sidecar and file.sidecar.importer and graph.importer_of(file).is_plain):
-        return ""
-    if not file.path.lower().endswith((".hlsl", ".slang")):
-        return ""
-    chosen = graph.rulebook.chosen(file.path.casefold(), rules_of_file(graph, file), file.sidecar)
-    return chosen.values.get("language", "")
 
 
 def _importer_rule(graph: Graph, file: File) -> Rule | None:

@@ -25,7 +25,7 @@ def _select(graph: Graph, asset: Asset) -> None:
     graph.count_matches(asset.patterns, patterns)
     chosen = graph.chosen(asset)
     chunk = chosen.values.get("chunk")
-    packing = chosen.packing(importer.game_type)
+    packing = chosen.storage, chosen.values.get("align", 0)
     if packing != (asset.storage, asset.align):
         asset.storage, asset.align = packing
         graph.make_due(asset)

@@ -68,13 +68,15 @@ class Importer(NamedTuple):
 PLAIN = Importer("FileImporter", "", (), ("file",), names_other_files=False)
 IMAGE = Importer("TextureImporter", "images.single", tuple(_IMAGES.split()), ("texture",), False)
 SHADER = Importer("ShaderImporter", "shaders.text", _SHADERS, ("shader",), settings=_SHADER_SETTINGS)
+SOUND = Importer(
+    "SoundImporter", "sound.parts", _SOUNDS, ("sound", "file"), False, ("audio",), switch="audio"
+)
 ATLAS = Importer("AtlasImporter", "atlas.parts", (), ("atlas", "texture"), takes_sidecar=False)
 _BUILT_IN = (
     IMAGE,
     Importer("TextureImporter", "images.layered", ("cube.json", "array.json"), ("texture",)),
     Importer("TextureImporter", "images.lut_file", ("cube",), ("texture", "file"), False, ("lut",)),
-    # Sidecars call it as they do any plain file's, so those that exist do not keep a rule from cooking a sound.
-    Importer(PLAIN.name, "sound.parts", _SOUNDS, ("sound", "file"), False, ("audio",), switch="audio"),
+    SOUND,
     Importer("MeshImporter", "gltf.parts", ("gltf", "glb"), _MODEL_KINDS),
     Importer("MeshImporter", "obj.parts", ("obj",), _MODEL_KINDS[:3]),
     Importer("MeshImporter", "fbx.parts", ("fbx",), _MODEL_KINDS),
@@ -134,6 +136,10 @@ class Registry:
             if longer:
                 return longer
         return self._by_extension.get(extension, PLAIN)
+
+    def meant_by_sidecar(self, path: str, name: str) -> str:
+        """Stored sidecars say FileImporter for every sound, as `zcook meta` once wrote that."""
+        return SOUND.name if name.lower() == PLAIN.name.lower() and self.for_path(path) is SOUND else name
 
     def knows(self, name: str) -> bool:
         return name.lower() in {*_ALIASES, *_WRITERS, *(importer.name.lower() for importer in self.all)}

@@ -33,7 +33,7 @@ def _audio(value: object) -> str:
 
 
 class ImportSettings(NamedTuple):
-    language: Annotated[str, parse_language] = "glsl"
+    language: Annotated[str, parse_language] = ""  # empty: its extension's
     entries: Annotated[tuple[tuple[str, str], ...], _entries] = ()
     reflect: Annotated[bool, values.boolean] = False
     include_dirs: Annotated[tuple[str, ...], values.words] = ()

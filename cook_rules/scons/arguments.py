@@ -25,11 +25,10 @@ def environment_defaults() -> dict[str, str]:
 def read_arguments(env: Any, arguments: Mapping[str, Any]) -> tuple[Options, Pairs]:
     given = {name: env[variable_of(name)] for name in OPTIONS if variable_of(name) in env}
     known = known_settings(env["COOK_TYPES"])
-    own = {name for game_type in env["COOK_TYPES"] for name in game_type.fields}
     settings = {}
     for written, value in arguments.items():
         name = written.removeprefix("COOK_").lower()
-        if name in OPTIONS and (name not in own or _suits_option(name, value)):
+        if name in OPTIONS:
             given[name] = value
         if name in known:
             settings[name] = value
@@ -41,14 +40,6 @@ def read_arguments(env: Any, arguments: Mapping[str, Any]) -> tuple[Options, Pai
         if given.get(name) and "://" not in str(given[name]):
             given[name] = _absolute(env, given[name], from_top=name not in arguments)
     return parse_options(given), tuple(parse_settings(settings, known).items())
-
-
-def _suits_option(name: str, value: object) -> bool:
-    try:
-        parse_options({name: value})
-    except Misconfigured:
-        return False
-    return True
 
 
 def with_host_cache(env: Any, options: Options) -> Options:

@@ -11,6 +11,8 @@ import SCons.Script
 import pakformat
 from cook_rules.asset_type import AssetType, describe_type
 from cook_rules.config.options import OPTIONS, parse_options
+from cook_rules.config.rules import RULE_KEYS
+from cook_rules.config.settings import known_settings
 from cook_rules.driver.reporter import Reporter
 from cook_rules.errors import FAILED, CookError, Misconfigured, nearest, problem_from
 from cook_rules.kinds.registry import KINDS
@@ -20,9 +22,6 @@ from cook_rules.scons.arguments import environment_defaults, variable_of
 from cook_rules.scons.live import cook_check, cook_watch
 from cook_rules.scons.ship import ship
 from zpkg_tools.console import use_utf8
-
-# These mean something for a type's own assets. One more would break the games whose types use that name.
-_RESERVED_SETTINGS = ("match", "platform", "config", "chunk")
 
 
 def install(env: Any) -> None:
@@ -65,8 +64,10 @@ def command_line(env: Any, exclusive: bool = False) -> None:
 def add_asset_type(env: Any, asset_type: AssetType) -> None:
     described = describe_type(asset_type)
     others = tuple(known for known in env["COOK_TYPES"] if known.name != described.name)
-    for name, _ in described.settings:
-        if name in _RESERVED_SETTINGS:
+    taken, known = {"config", *RULE_KEYS, *known_settings(())}, known_settings(others)
+    for name, setting in described.fields.items():
+        # Types may share a name, if they read its value alike.
+        if name in taken or known.get(name, setting).parse is not setting.parse:
             raise Misconfigured(f"{described.name}: the setting name {name} is taken; choose another")
     env["COOK_TYPES"] = (*others, described)
 

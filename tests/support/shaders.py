@@ -108,6 +108,10 @@ def use_compiler(name, monkeypatch, folder):
     return "slang" if name == "slangc" else "hlsl"
 
 
+def _group(settings_class, values):
+    return settings_class(**{name: values[name] for name in values.keys() & settings_class._fields})
+
+
 class Shaders:
     """The payloads of the first of these files, by part."""
 
@@ -115,14 +119,12 @@ class Shaders:
         self._files = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
         self.warnings, self.consumed = [], set()
         values = parse_settings(given, known_settings(())) | {"config": config}
-        importing, self.settings = (
-            group(**{name: values[name] for name in values.keys() & group._fields})
-            for group in (ImportSettings, ShaderSettings)
-        )
+        importing = _group(ImportSettings, values)
         main = next(iter(files))
         self.parts = {
             part.name: part for part in Registry().for_path(main).read(self._source(main), importing)
         }
+        self.settings = _group(ShaderSettings, dict(next(iter(self.parts.values())).implied) | values)
 
     def draft(self, name):
         return self.parts[name].build(lambda *_: None)

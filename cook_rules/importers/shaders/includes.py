@@ -45,6 +45,7 @@ class Includes:
         self._refusals: dict[str, CookError] = {}
         self._included: dict[str, list[str]] = {}  # by name, and not through an import
         self.texts: dict[str, bytes] = {}
+        self.absorbed: list[tuple[Source, str]] = []  # who names each file that is part of it, and how
         self._name(main, stage if is_glsl else "")  # GLSL's compilers take the stage from the name
         for file in self._pending:
             self.texts[self._names[file.path]] = self._rewrite(file)
@@ -96,8 +97,10 @@ class Includes:
         if not argument.startswith((b'"', b"<")):
             return self._refuse(CookError(_NO_FILE))
         written = argument[1:-1].decode(errors="replace")
-        if found := next(filter(None, map(file.find, self._places(file, written))), None):
-            return self._name(found)
+        for place in self._places(file, written):
+            if found := file.find(place, consume=False):
+                self.absorbed.append((file, place))
+                return self._name(found)
         return self._lacking(file, written, argument)
 
     def _import(self, file: Source, argument: bytes, is_module: bool) -> str:
@@ -109,7 +112,7 @@ class Includes:
             if found := file.find(place, consume=False):
                 # A module with entry points of its own is still an asset.
                 if not (is_module and SHADER_ATTRIBUTE.search(_COMMENT.sub(b" ", _as_utf8(found.data)))):
-                    file.find(place)
+                    self.absorbed.append((file, place))
                 return self._name(found)
         return self._lacking(file, written, argument) if is_path else ""
 

@@ -1,10 +1,11 @@
 """A shader's source: an asset for each entry point and variant."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from cook_rules.drafts.shader import STAGE_ALIASES, STAGES, Entry, ShaderDraft
-from cook_rules.drafts.source import Note, Part, Source
+from cook_rules.drafts.source import MENTION, Linker, Lookup, Note, Part, Source
 from cook_rules.errors import CookError
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.importers.shaders.includes import SHADER_ATTRIBUTE, Includes
@@ -14,19 +15,28 @@ from pakformat.schema.kinds import payload_extension
 
 # From within one attribute, past any others and the result's type, to a function's name.
 _FUNCTION = re.compile(rb"[^\]]*\]+(?:\s*\[[^\]]*\]+)*[^(;{]*?\b(\w+)\s*\(")
+_NO_ENTRY = 'it has no entry point; name them in a rule, as in entries = {ps = "frag"}'
 
 
 def read(source: Source, settings: ImportSettings) -> list[Part]:
-    language, extension = settings.language, payload_extension("file", source.name)
+    extension = payload_extension("file", source.name)
+    own_language = extension if extension in ("hlsl", "slang") else "glsl"
+    language = settings.language or own_language
     stem = re.sub(r"\.(glsl|hlsl|slang)$", "", source.name.lower())
     stage = named if "." in stem and (named := stem.rpartition(".")[2]) in STAGES else ""
-    if language == "glsl" and (extension in ("hlsl", "slang") or not stage):
-        meant = "slang" if extension == "slang" else "hlsl"
-        return _as_it_is(source, f'to compile it, give it a rule with language = "{meant}"')
-    includes = Includes(source, settings, stage)
+    if language == "glsl" and (own_language != "glsl" or not stage):
+        return _as_it_is(source, 'to compile it, give it a rule with language = "hlsl" or "slang"')
+    try:
+        includes = Includes(source, settings._replace(language=language), stage)
+    except CookError:
+        if stage or settings.entries or SHADER_ATTRIBUTE.search(source.data):
+            raise
+        return _as_it_is(source, _NO_ENTRY)  # what it includes is for the game's own compiler to find
     entries = {"": Entry("main", stage)} if language == "glsl" else _entries(includes, settings, stage)
     if not entries:
-        return _as_it_is(source, 'it has no entry point; name them in a rule, as in entries = {ps = "frag"}')
+        return _as_it_is(source, _NO_ENTRY, includes.absorbed)
+    for file, place in includes.absorbed:
+        file.open(place)  # which keeps it out of the pak
     unique, parts = UniqueNames(), []
     variants = [("", ()), *((unique("variant", name), defines) for name, defines in settings.variants)]
     for name, entry in entries.items():
@@ -34,12 +44,19 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
             draft = ShaderDraft(language, includes.texts, includes.paths, entry, defines)
             reflections = {"": replace(draft, is_reflection=True)} if settings.reflect else {}
             parts += shader_parts(beneath(name, variant), draft, reflections)
-    return parts
+    return [replace(part, implied=(("language", language),)) for part in parts]
 
 
-def _as_it_is(source: Source, advice: str) -> list[Part]:
+def _as_it_is(source: Source, advice: str, included: Iterable[tuple[Source, str]] = ()) -> list[Part]:
+    """What it includes is packed with it, even if a compiled shader has absorbed that."""
+
+    def build(link: Linker) -> bytes:
+        for file, place in included:
+            link(Lookup(file.path, place), MENTION)
+        return source.data
+
     source.warn(Note(f"it is packed as source text; {advice}"))
-    return [Part("file", "", lambda _: source.data, extension=payload_extension("file", source.name))]
+    return [Part("file", "", build, extension=payload_extension("file", source.name))]
 
 
 def _entries(includes: Includes, settings: ImportSettings, named_stage: str) -> dict[str, Entry]:

@@ -12,14 +12,12 @@ from pakformat.payloads.texture import encode_texture
 
 def cook_texture(draft: TextureDraft, settings: TextureSettings, bench: Workbench) -> bytes:
     is_sky = settings.projection != "none" or settings.prefilter != "none"
-    is_volume = settings.volume or settings.lut
+    is_volume = draft.is_volume or settings.volume or settings.lut
     if is_sky and is_volume:
-        raise Misconfigured("its settings make it both a sky and a volume; leave out one or the other")
+        raise Misconfigured("it cannot be both a sky and a volume; leave out the settings of one")
     if draft.cells and (is_sky or is_volume):
         raise Misconfigured(
             "its settings make an atlas's page a sky or a volume; keep that rule off the atlas"
         )
-    if draft.is_volume and not is_volume:
-        raise Misconfigured("it is a volume, which older readers refuse; set volume = true to cook it")
     cook = cook_volume if is_volume else cook_sky if is_sky else cook_flat
     return encode_texture(cook(draft, settings, bench))

@@ -108,6 +108,7 @@ class _PartScanner:
             is_verbatim=is_verbatim,
             extension=part.extension,
             uuid=part.uuid,
+            implied=part.implied,
             traits=None if is_verbatim else KINDS[part.kind].traits(draft, may_decode),
         )
         self.parts.append(scanned)

@@ -38,13 +38,14 @@ def choose_importer(graph: Graph, file: File, sidecar: Sidecar | None) -> Import
 
 def overruling_notes(graph: Graph, file: File) -> list[str]:
     """A sidecar that names the usual importer was most likely written by a tool, before there was a rule."""
-    if not (file.sidecar and (rule := _importer_rule(graph, file))):
+    written, importers = file.sidecar.importer if file.sidecar else "", graph.importers
+    if not written or is_signature(written) or not (rule := _importer_rule(graph, file)):
         return []
-    importer, importers = graph.importer_of(file), graph.importers
-    if importer != importers.for_path(file.path) or importer == importers.named(file.path, rule.importer):
+    they_agree = importers.named(file.path, written) == importers.named(file.path, rule.importer)
+    if they_agree or graph.importer_of(file) != importers.for_path(file.path):
         return []
     return [
-        f"its sidecar names {importer.name}, so [[rule]] {rule.number} does not give it to {rule.importer}; "
+        f"its sidecar names {written}, so [[rule]] {rule.number} does not give it to {rule.importer}; "
         "remove the sidecar's importer, or narrow the rule"
     ]
 

@@ -34,13 +34,14 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path)
+def project(tmp_path, request):
+    """It cooks in this process, unless the test or its module is marked `real_scons`."""
+    return Project(tmp_path, real_scons=bool(request.node.get_closest_marker("real_scons")))
 
 
 @pytest.fixture(scope="module")
 def shared_project(tmp_path_factory):
-    """For a module whose tests look at different assets of one cook."""
+    """For a module whose tests look at different assets of one cook, which real `scons` makes."""
     return Project(tmp_path_factory.mktemp("shared"))
 
 

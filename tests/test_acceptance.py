@@ -14,6 +14,8 @@ from pakformat.container.manifest import decode_manifest, encode_manifest
 from pakformat.payloads import load_scene
 from tests.support.samples import TRIANGLE_OBJ, image, noise, sidecar, small_level
 
+pytestmark = pytest.mark.real_scons
+
 
 def test_an_asset_with_an_unchanged_hash_is_not_recooked(project):
     first = project.write(small_level()).cook()

@@ -7,6 +7,8 @@ from tests.support.project import COOK_ALL, Project
 from tests.support.samples import SHADER, rich_model, rule, small_level, solid
 from tests.support.tools import require
 
+pytestmark = pytest.mark.real_scons
+
 CALLS = {
     "brick.png": 'CookTexture("b/0", "assets/brick.png")',
     "other.png": 'CookTexture("b/1", "assets/other.png")',

@@ -25,7 +25,7 @@ from tests.support.shaders import ENTRIES, LIT_HLSL
 from tests.support.sounds import tones, written
 from tests.support.tools import copy_packages, posix_only, require
 
-pytestmark = posix_only()
+pytestmark = [posix_only(), pytest.mark.real_scons]
 
 # The first worker to meet it is killed: in the middle of the cook, or when it is asked for the result.
 FATAL_TYPE = """

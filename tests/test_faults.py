@@ -137,6 +137,7 @@ def test_a_second_cook_waits_and_says_so(unruly):
     assert "8 assets, 0 re-cooked" in second.stdout.read()
 
 
+@pytest.mark.real_scons
 def test_a_game_keeps_reading_the_old_pak(project):
     project.write({"a.txt": "old"}).cook()
     with Pak(project.pak) as pak:
@@ -185,6 +186,7 @@ def test_a_disk_that_fills_with_results_says_how_much_the_cook_needs(project, ca
     assert not leftovers(project)
 
 
+@pytest.mark.real_scons
 def test_an_output_that_is_no_folder_is_one_error(project):
     (project.root / "file").touch()
     (error,) = project.write(small_level()).cook("output=file/out", "cook", code=1).errors

@@ -13,7 +13,7 @@ from cook_rules.errors import Misconfigured
 from cook_rules.scons.tool import add_asset_type
 from pakformat import Pak
 from pakformat.payloads import load_material, load_texture
-from tests.support.project import COOK_ALL, Project, run
+from tests.support.project import Project, run
 from tests.support.samples import TRIANGLE_OBJ, pixels, psnr, rule, solid
 from tests.support.tools import ROOT
 
@@ -56,10 +56,7 @@ CAVE = {
 
 
 def with_levels(project):
-    project.write({"../levels.py": LEVELS}).script(
-        "import levels\nenv.CookAssetType(levels.TYPE)\n" + COOK_ALL
-    )
-    return project.write(
+    return project.use_types(levels=LEVELS).write(
         {"cave.level": CAVE, "tables/loot.csv": "\ufeffgold\r\n", "bump.png": solid((9, 9, 255))}
     )
 
@@ -148,8 +145,7 @@ def cook(source, settings, uuids):
     return b"mine"
 TYPE = AssetType(name="Mine", extensions=[".mine"], payload_extension="{extension}", cook=cook)
 """
-    project.script("import mine\nenv.CookAssetType(mine.TYPE)\nenv.Cook()\n")
-    project.write({"../mine.py": module, "a.mine": ""}).cook()
+    project.use_types(mine=module).write({"a.mine": ""}).cook()
     assert json.loads(project.zpkg("info", "a.mine", "--json").out)["kind"] == "file"
     assert "is a file; use `zpkg extract`" in project.zpkg("export", "a.mine", "-o", "a.png", code=1).err
     assert json.loads(project.zpkg("report", "--json").out)["assets"][0]["format"] == extension

@@ -14,6 +14,7 @@ from tests.support.samples import image, noise, rule, small_level, solid
 from tests.support.tools import ROOT, posix_only, require
 
 
+@pytest.mark.real_scons
 def test_a_dry_run_lists_what_would_be_cooked_and_writes_nothing(project):
     assert len(project.write(small_level()).cook("-n", "cook").cooked) == 7
     assert not project.out.exists()
@@ -23,6 +24,7 @@ def test_a_dry_run_lists_what_would_be_cooked_and_writes_nothing(project):
     assert {path: path.read_bytes() for path in project.out.rglob("*") if path.is_file()} == before
 
 
+@pytest.mark.real_scons
 def test_a_question_exits_1_only_if_the_pak_would_change(project):
     project.write({"a.txt": "a"}).cook("-q", "cook", code=1)
     project.cook("cook")
@@ -31,6 +33,7 @@ def test_a_question_exits_1_only_if_the_pak_would_change(project):
     project.cook("-q", "cook", code=1)
 
 
+@pytest.mark.real_scons
 def test_clean_removes_the_paks_the_manifests_and_the_store(project):
     project.write({"a.txt": "a", "b.txt": "b", "cook.toml": rule("b.txt", chunk="b")}).cook("cook")
     project.cook("-c", "cook")
@@ -41,6 +44,7 @@ def test_help_lists_the_variables(project):
     assert "platform=" in project.cook("-h").out
 
 
+@pytest.mark.real_scons
 def test_a_failed_cook_keeps_the_last_pak_and_what_did_cook(project):
     project.write(small_level()).cook()
     before = project.pak.read_bytes()
@@ -90,6 +94,7 @@ def test_another_compression_encodes_nothing(project):
         assert project.pak.read_bytes() == project.clean_pak(f"compression={method}")
 
 
+@pytest.mark.real_scons
 def test_compressing_again_has_stack_enough_among_sconss_threads(project):
     project.write({"a.txt": "notes " * 50}).cook("compression=zstd")
     assert "0 re-cooked" in project.cook("-j2", "compression=lz4").summary
@@ -132,6 +137,7 @@ Default(env.Command("copy.txt", "assets/notes.txt", Copy("$TARGET", "$SOURCE")))
     assert "is up to date" in project.cook("platform=windows").out
 
 
+@pytest.mark.real_scons
 def test_nothing_to_do_imports_neither_numpy_nor_pillow(project):
     project.write(small_level()).cook()
     for saved_again in (small_level(), {}):

@@ -10,6 +10,8 @@ from tests.support.project import environment
 from tests.support.samples import rule, small_level
 from tests.support.tools import posix_only
 
+pytestmark = pytest.mark.real_scons
+
 SHIP = 'env.Alias("ship", env.Ship("dist/My Game", [env.Cook(), "player"], start_scene="level.scene.json", {}))\n'
 NEVER = "steam_appid.txt Panzerfaust.exe Tetragrama PluginSDK/a.h Source/a.cpp Scripts/a.py lib/Cache/a a.pzf a.SPV"
 

@@ -10,6 +10,8 @@ from tests.support.samples import image, noise, rule, small_level
 from tests.support.tools import posix_only
 from tests.support.watching import Watch
 
+pytestmark = pytest.mark.real_scons
+
 SHOUTING = """
 from cook_rules import AssetType
 

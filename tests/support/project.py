@@ -1,4 +1,4 @@
-"""A project in a temporary folder, cooked by real `scons` processes."""
+"""A project in a temporary folder, cooked by `scons` or in the test's own process."""
 
 import contextlib
 import json
@@ -12,7 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pakformat import Pak, payloads
+from tests.support import in_process
+from tests.support.in_process_cook import cook_for
 from tests.support.watching import contents
+from zpkg_tools.main import main as zpkg_main
 from zpkg_tools.paks.chunks import family_of
 
 SCONSTRUCT = """
@@ -22,6 +25,8 @@ env = Environment(tools=[cook_rules.generate], COOK_ASSETS="assets", COOK_OUTPUT
 env.CookCommandLine()
 """
 COOK_ALL = 'env.Alias("cook", env.Cook())\n'
+# Each cook reads these afresh. Others, such as PYTHONPATH, act when a process starts.
+COMPILER_VARIABLES = {"PATH", "VULKAN_SDK"}
 
 
 @dataclass
@@ -45,7 +50,9 @@ class Result:
 
 def environment(**changes):
     clean = {
-        k: v for k, v in os.environ.items() if not k.startswith(("COOK_", "GITHUB_", "SCONS", "PYTHONIO"))
+        k: v
+        for k, v in os.environ.items()
+        if not k.startswith(("COOK_", "GITHUB_", "SCONS", "PYTHONIO", "PYTEST_"))
     }
     if "PYTHONPATH" in changes and "PYTHONPATH" in clean:  # a borrowed environment finds this checkout by it
         changes["PYTHONPATH"] = f"{changes['PYTHONPATH']}{os.pathsep}{clean['PYTHONPATH']}"
@@ -56,6 +63,17 @@ def run(*command, cwd=None, code=0, env=None, **more):
     done = subprocess.run(
         list(map(str, command)), cwd=cwd, env=env or environment(), capture_output=True, timeout=500, **more
     )
+    return checked(done, code)
+
+
+def zpkg(*arguments, cwd=None, code=0, **more):
+    """Like `run("zpkg", ...)`, for where a process proves nothing."""
+    if more or not in_process.IS_POSSIBLE:
+        return run("zpkg", *arguments, cwd=cwd, code=code, **more)
+    return checked(in_process.run(zpkg_main, ["zpkg", *arguments], cwd, environment()), code)
+
+
+def checked(done, code):
     out, err = (data.decode(errors="replace").replace("\r\n", "\n") for data in (done.stdout, done.stderr))
     assert "Traceback" not in out + err, out[-2000:] + err[-4000:]
     assert code is None or done.returncode == code, out[-2000:] + err[-4000:]
@@ -71,11 +89,20 @@ def wait_until(condition, seconds=60):
 
 
 class Project:
-    def __init__(self, root):
+    def __init__(self, root, real_scons=True):
+        self.real_scons = real_scons or not in_process.IS_POSSIBLE
         self.root, self.assets, self.out = root, root / "assets", root / "out"
         self.pak = self.out / "game.pak"
         self.assets.mkdir(parents=True, exist_ok=True)
-        self.script(COOK_ALL)
+        self.use_types()
+
+    def use_types(self, **modules):
+        """Each is the text of a module whose `TYPE` is an AssetType of the game's own."""
+        self.write({f"../{name}.py": text for name, text in modules.items()})
+        body = "".join(f"import {name}\nenv.CookAssetType({name}.TYPE)\n" for name in modules) + COOK_ALL
+        self.script(body)
+        self._plain_script, self._type_modules = SCONSTRUCT + body, tuple(modules)
+        return self
 
     def script(self, body):
         (self.root / "SConstruct").write_text(SCONSTRUCT + body, "utf-8")
@@ -88,8 +115,18 @@ class Project:
             (self.assets / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return self
 
-    def cook(self, *arguments, **options):
-        return run("scons", "-j2", *arguments, cwd=self.root, **options)
+    def cook(self, *arguments, code=0, env=None, **more):
+        """Takes `scons`'s arguments, and starts it only if the project or the call needs a process.
+
+        A call needs one after `script`, for what `cook_for` cannot do, and for most changes of environment.
+        """
+        env = env or environment()
+        changed = {name for name, _ in env.items() ^ environment().items()}
+        is_plain = (self.root / "SConstruct").read_text("utf-8") == self._plain_script
+        is_simple = is_plain and not more and changed <= COMPILER_VARIABLES
+        if is_simple and not self.real_scons and (cook := cook_for(self.root, arguments, self._type_modules)):
+            return checked(in_process.run(cook, ["scons", *arguments], self.root, env), code)
+        return run("scons", "-j2", *arguments, cwd=self.root, code=code, env=env, **more)
 
     def start(self, *command, env=None):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
@@ -99,7 +136,7 @@ class Project:
     def clean_copy(self, *arguments, **options):
         """A copy at another path, cooked with no history."""
         with tempfile.TemporaryDirectory() as folder:
-            fresh = Project(Path(folder))
+            fresh = Project(Path(folder), real_scons=False)
             shutil.copytree(self.assets, fresh.assets, dirs_exist_ok=True, copy_function=shutil.copyfile)
             fresh.result = fresh.cook(*arguments, **options)
             yield fresh
@@ -133,4 +170,4 @@ class Project:
             return pak.entry(uuid).path
 
     def zpkg(self, command, *arguments, **options):
-        return run("zpkg", command, self.pak, *arguments, cwd=self.root, **options)
+        return zpkg(command, self.pak, *arguments, cwd=self.root, **options)

@@ -15,7 +15,7 @@ from cook_rules.errors import SourceChanged
 from cook_rules.workers.inside.cooking import cook_batch, recompress_batch
 from cook_rules.workers.inside.open_files import OpenFiles
 from cook_rules.workers.inside.scanning import scan_batch
-from cook_rules.workers.messages import CookBatch, FileRef, RecompressBatch, ScanBatch
+from cook_rules.workers.messages import CookBatch, FileRef, Opener, RecompressBatch, ScanBatch
 
 _ALLOCATIONS_A_COLLECTION = 100_000  # at the usual 700, a large model is traversed over and over
 
@@ -48,16 +48,20 @@ def main() -> None:
     while True:
         request = inbox.get()
         try:
-            if isinstance(request, CookBatch):
-                send("result", (cook_batch(request, open_files), open_files.take_news()))
-            elif isinstance(request, ScanBatch):
-                send("result", (scan_batch(request, ask, open_files), open_files.take_news()))
-            elif isinstance(request, RecompressBatch):
-                send("result", (recompress_batch(request), {}))
-            else:  # a cook has ended, and waits for no answer
+            if request is None:  # a cook has ended, and waits for no answer
                 open_files = OpenFiles()
+            else:
+                send("result", (do_batch(request, ask, open_files), open_files.take_news()))
         except (SourceChanged, OSError) as error:
             send("raise", error)
+
+
+def do_batch(batch: CookBatch | ScanBatch | RecompressBatch, ask: Opener, open_files: OpenFiles) -> object:
+    if isinstance(batch, CookBatch):
+        return cook_batch(batch, open_files)
+    if isinstance(batch, ScanBatch):
+        return scan_batch(batch, ask, open_files)
+    return recompress_batch(batch)
 
 
 def _listen(requests: Any, inbox: "queue.SimpleQueue[Any]") -> None:

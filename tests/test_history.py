@@ -6,16 +6,38 @@ COOK_HISTORY_STEPS and COOK_HISTORY_SEED make a longer or another run.
 import os
 import random
 import shutil
-import time
+import signal
 from hashlib import sha256
 
-from tests.support.project import environment
+import psutil
+import pytest
+
+from tests.support.project import COOK_ALL, environment, wait_until
 from tests.support.samples import image, noise, rule, sidecar
 from tests.support.tools import posix_only, require
 from tests.support.watching import Watch
 
+pytestmark = pytest.mark.real_scons
+
 SHADER = '#version 450\n#include "lib.glsl"\nlayout(location=0) out float c;\nvoid main() { c = K; }\n'
 MISHAPS = ("", "", "damage", "damage", "deleted store", "filter", "kill", "budget", "watch")
+# Before which call of which function a cook is killed: between results, and while it publishes and saves.
+MOMENTS = (
+    *(("cook_rules.driver.reporter:Reporter", "cooked", call) for call in (1, 2, 3, 4)),
+    *(("os", function, call) for function in ("fsync", "replace") for call in (1, 2)),
+    ("cook_rules.graph.graph:Graph", "save", 1),
+)
+FREEZE = """
+import itertools, os, pkgutil, signal
+path, name, fatal_call = {moment}
+owner, calls = pkgutil.resolve_name(path), itertools.count(1)
+function = getattr(owner, name)
+def freezing(*arguments, **keywords):
+    if next(calls) == fatal_call:
+        os.kill(os.getpid(), signal.SIGSTOP)
+    return function(*arguments, **keywords)
+setattr(owner, name, freezing)
+"""
 
 
 class History:
@@ -120,6 +142,14 @@ class History:
             self.change()
         self.save(keep_mtime=self.random.random() < 0.5)
 
+    def make_work(self):
+        """Values never seen before, so that a texture, the material, the scene and the shader must be cooked."""
+        self.constant = unseen = 10 + next(self.names)
+        for name, (uuid, _, mips) in self.textures.items():
+            if uuid == self.used:
+                self.textures[name] = (uuid, unseen, mips)
+        self.save()
+
     def draw(self, deck, cards):
         """Without putting back, so that even a short history has one of each."""
         deck += [] if deck else self.random.sample(cards, len(cards))
@@ -147,11 +177,14 @@ class History:
         return environment(PYTHONPATH=site)
 
     def step(self):
+        mishap = self.draw(self.mishaps, MISHAPS) if self.project.pak.exists() else ""
         self.change_some()
+        if mishap == "kill":
+            self.make_work()
         cap = self.random.choice(("10GB", "10GB", "3KB"))
         arguments, results = (f"platform={self.platform}", f"store_size={cap}", "cook"), self.results()
         needed = {name for name, result in results.items() if result not in self.stored}
-        certain, mishap = set(needed), self.draw(self.mishaps, MISHAPS) if self.project.pak.exists() else ""
+        certain = set(needed)
         if mishap == "damage":
             self.damage()
         elif mishap == "deleted store":
@@ -162,10 +195,7 @@ class History:
             cooked = self.project.cook("filter=textures,files", *arguments, env=self.environment()).cooked
             needed, certain = needed - set(cooked), certain - set(cooked)
         elif mishap == "kill":
-            cook = self.project.start("scons", *arguments, env=self.environment())
-            time.sleep(self.random.uniform(0.2, 1))
-            cook.kill()
-            cook.communicate()
+            self.kill(arguments)
             certain = set()
         elif mishap == "budget":
             self.save(budget=1)
@@ -184,6 +214,18 @@ class History:
         self.may_be_lost -= set(results.values())
         with self.project.clean_copy(*arguments, env=self.environment()) as clean:
             assert published(self.project) == published(clean)
+
+    def kill(self, arguments):
+        """The cook freezes itself at the moment that was drawn, so the kill cannot come too late."""
+        moment = self.random.choice(MOMENTS)
+        self.project.script(FREEZE.format(moment=moment) + COOK_ALL)
+        cook = self.project.start("scons", *arguments, env=self.environment())
+        process = psutil.Process(cook.pid)
+        wait_until(lambda: process.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE))
+        cook.kill()
+        said = cook.communicate()
+        assert cook.returncode == -signal.SIGKILL, f"it ended before {moment}: {said}"
+        self.project.script(COOK_ALL)
 
     def watch(self, cap):
         """Its options and encoder are fixed, so only the files change while it runs."""

@@ -9,7 +9,7 @@ from PIL import Image
 
 from benchmarks.measure import cold_cook, corpus, judge, medians
 from pakformat import Pak
-from pakformat.payloads.atlas import describe
+from zpkg_tools.payload_facts import describe_atlas
 
 _LONGEST = 512
 
@@ -40,7 +40,7 @@ def _measure(assets: Path) -> None:
         (assets / "cook.toml").write_text(table + options)
         cold_cook(assets, output)
         with Pak(output / "game.pak") as pak:
-            facts = describe(pak.read("a.atlas"))
+            facts = describe_atlas(pak.read("a.atlas"))
         counts = f"{len(facts['sprites'])} sprites on {len(facts['pages'])} pages"
         print(
             f"{assets.name}, {options or 'defaults'}: {counts}, {facts['fill']:.1%} full, {facts['bare_fill']:.1%} bare"

@@ -25,7 +25,7 @@ int main(int count, char **arguments) {
     zpkg_pak pak;
     zpkg_entry entry;
     if (file < 0 || zpkg_open_callback(&pak, fetch, &file, (uint64_t)lseek(file, 0, SEEK_END))) return 1;
-    if (zpkg_find_exact(&pak, arguments[2], &entry)) return 1;
+    if (zpkg_find(&pak, arguments[2], &entry)) return 1;
     size_t scratch_size = zpkg_range_scratch_size(&entry);
     void *scratch = malloc(scratch_size);
     double started = microseconds();

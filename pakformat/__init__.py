@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from pakformat.errors import AssetNotFound, DamagedPak, PakError, WrongPak
+from pakformat.errors import AssetNotFound, DamagedPak, PakError, WrongPak, WrongPayload
 
 if TYPE_CHECKING:
     from pakformat.container.lookup import Entry
@@ -11,7 +11,17 @@ if TYPE_CHECKING:
     from pakformat.container.reader import Pak
     from pakformat.container.regions import Region
 
-__all__ = ["AssetNotFound", "DamagedPak", "Entry", "Mount", "Pak", "PakError", "Region", "WrongPak"]
+__all__ = [
+    "AssetNotFound",
+    "DamagedPak",
+    "Entry",
+    "Mount",
+    "Pak",
+    "PakError",
+    "Region",
+    "WrongPak",
+    "WrongPayload",
+]
 
 # Loaded on first use: a cook with nothing to do, and every worker, would pay 30 ms for them.
 _MODULES = {"Entry": "lookup", "Pak": "reader", "Mount": "mount", "Region": "regions"}

@@ -15,3 +15,24 @@ class WrongPak(PakError):
 
 class AssetNotFound(PakError, LookupError):
     """No entry has that UUID or path."""
+
+
+class WrongPayload(PakError):
+    """A loader was given another kind of payload, or only a part of one."""
+
+
+def require(condition: object, cause: str) -> None:
+    if not condition:
+        raise DamagedPak(f"the payload is damaged: {cause}")
+
+
+def require_kind(payload: bytes | memoryview, magic: bytes, kind: str) -> None:
+    if payload[: len(magic)] != magic[: len(payload)]:
+        raise WrongPayload(f"the payload is no {kind}; use the loader for its entry's kind")
+
+
+def require_size(payload: bytes | memoryview, size: int) -> None:
+    if len(payload) < size:
+        raise WrongPayload(
+            f"the payload has at least {size} bytes, but {len(payload)} were given; read all of it"
+        )

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from codegen.outputs import all_layouts
 from tests.support.project import Project
+from tests.support.schema import FieldsInC
 from tests.support.tools import SANITIZE, compile_c
 
 # For xdist's workers and all that they start. BLAS's idle threads spin, and every core is in use already.
@@ -55,3 +57,13 @@ def corpus():
 @pytest.fixture(scope="session")
 def c_reader(tmp_path_factory):
     return compile_c("read.c", tmp_path_factory.mktemp("c") / "read", "-std=c99", *SANITIZE)
+
+
+@pytest.fixture(scope="session")
+def c_views(tmp_path_factory):
+    return compile_c("views.c", tmp_path_factory.mktemp("c") / "views", "-std=c99", *SANITIZE)
+
+
+@pytest.fixture(scope="session")
+def fields_in_c(tmp_path_factory):
+    return FieldsInC(all_layouts(), tmp_path_factory.mktemp("c"), "-std=c99")

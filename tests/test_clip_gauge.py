@@ -10,8 +10,8 @@ from cook_rules.kinds.animation.levers import extents_of
 from cook_rules.kinds.animation.pieces import cut_into_pieces
 from cook_rules.kinds.animation.skeleton import Skeleton
 from cook_rules.kinds.animation.tracks import by_form
-from pakformat.payloads.animation import INTERPOLATIONS
-from pakformat.payloads.scene import Entity
+from pakformat.schema.animation import INTERPOLATIONS
+from pakformat.schema.scene import Entity
 from tests.support.clips import channel, probing_times, rest_nodes, unit, wild_channel, worst_error
 
 TILTED = channel("rotation", "step", [[0.005, 0, 0, 1]], [0])  # by a hundredth of a radian

@@ -8,16 +8,11 @@ import numpy as np
 import pytest
 
 from pakformat import DamagedPak
-from pakformat.payloads.animation import (
-    INTERPOLATIONS,
-    PATHS,
-    Animation,
-    Channel,
-    encode_animation,
-    load_animation,
-)
+from pakformat.payloads.animation import encode_animation, load_animation
 from pakformat.payloads.packed_clip import PackedChannel, encode_packed
-from pakformat.payloads.scene import Entity, Scene, encode_scene
+from pakformat.payloads.scene import encode_scene
+from pakformat.schema.animation import INTERPOLATIONS, PATHS, Animation, Channel
+from pakformat.schema.scene import Entity, Scene
 from tests.support.clips import WIDTHS, by_the_specification, wild_channel
 from tests.support.mutation import mutate
 from tests.support.project import run

@@ -11,7 +11,7 @@ from PIL import Image
 
 from pakformat import Mount, Pak
 from pakformat.payloads import load_scene
-from pakformat.payloads.transforms import compose
+from pakformat.posing.transforms import compose
 from tests.support.project import Project, run
 from tests.support.readers import read_in_c
 from tests.support.samples import byte_pixels, rule

@@ -133,7 +133,7 @@ def test_c_reads_the_meshlets_that_python_does(cooked, c_fields):
 )
 def test_both_readers_refuse_a_meshlet_out_of_range(cooked, c_fields, section, place, value):
     payload = bytearray(cooked.read("usual.glb#mesh/M"))
-    struct.pack_into("<I", payload, struct.unpack_from("<I", payload, 16 + 8 * section)[0] + place, value)
+    struct.pack_into("<I", payload, struct.unpack_from("<I", payload, 16 + 12 * section)[0] + place, value)
     assert run(c_fields, input=bytes(payload)).out == "refused"
     with pytest.raises(DamagedPak):
         load_mesh(bytes(payload))

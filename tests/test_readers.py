@@ -13,12 +13,14 @@ import lz4.block
 import pytest
 
 from pakformat import AssetNotFound, DamagedPak, Mount, Pak, PakError, WrongPak
-from pakformat.payloads.scene import Swap, Variant, describe, encode_scene, load_scene
+from pakformat.payloads.scene import encode_scene, load_scene
+from pakformat.schema.scene import Swap, Variant
 from tests.support.mutation import mend, mutate
 from tests.support.project import Project, run
 from tests.support.readers import exercise_pak, exercise_payload, read_in_c
 from tests.support.samples import atlas, rich_model, rule, sidecar, solid
 from tests.support.tools import SANITIZE, compile_c, posix_only
+from zpkg_tools.payload_facts import describe_scene
 
 pytestmark = posix_only()
 
@@ -39,14 +41,15 @@ def cooked(shared_project):
     return shared_project
 
 
-def both(c_reader, paks, names):
+def both(c_reader, paks, names, exact=True):
     """What both readers give for each name, once they are seen to agree."""
-    with Mount("/pak") as mount:
+    with Mount("/pak", exact=exact) as mount:
         for pak in paks:
             mount.add(pak)
         answers = [mount.read(name) if name in mount else NOT_FOUND for name in names]
-    for flags in (["--exact"], ["--exact", "--callback"]):
-        assert read_in_c(c_reader, paks, names, *flags) == answers
+    flags = () if exact else ("--by-suffix",)
+    assert read_in_c(c_reader, paks, names, *flags) == answers
+    assert read_in_c(c_reader, paks, names, *flags, "--callback") == answers
     return answers
 
 
@@ -65,54 +68,16 @@ def test_paths_ignore_case_and_slashes(c_reader, cooked):
         "/PAK/b.txt": b"outer",
         **dict.fromkeys(("/other/b.txt", "/pakb.txt", "b.tx", "xb.txt", "a/", wrong_extension), NOT_FOUND),
     }
-    assert both(c_reader, [cooked.pak], list(cases)) == list(cases.values())
+    assert both(c_reader, [cooked.pak], list(cases), exact=False) == list(cases.values())
 
 
-@pytest.fixture(scope="module")
-def c_fields(tmp_path_factory):
-    target = tmp_path_factory.mktemp("c") / "fields"
-    return compile_c("fields.c", target, "-std=c++17", "-x", "c++", compiler="c++")
-
-
-@pytest.fixture
-def dressed(cooked):
-    """A scene that uses each optional section."""
+def test_hidden_entities_and_variants_read_back_and_are_described(cooked):
     scene = cooked.load("m.glb")
     scene.entities[1].hidden = True
     scene.variants = [Variant("Plain"), Variant("Gold", "", [Swap(2, 3, uuid.UUID(int=0xAB))])]
-    return scene
-
-
-def test_both_readers_give_hidden_entities_and_variants(c_fields, dressed):
-    payload = encode_scene(dressed)
-    assert run(c_fields, input=payload).out.endswith(" | 0 1 Gold 1 2 3 ab")
-    assert load_scene(payload).variants == dressed.variants
-    assert describe(payload).items() >= {"hidden": ["Bone0"], "variants": ["Plain", "Gold"]}.items()
-
-
-@pytest.mark.parametrize("damage", ["short flags", "no swaps", "no entity", "far variants"])
-def test_both_readers_refuse_an_optional_section_out_of_range(c_fields, dressed, damage):
-    payload = bytearray(encode_scene(dressed))
-    places = {
-        "short flags": (20 + 8 * 10, 1),
-        "no swaps": (20 + 8 * 12, 0),
-        "far variants": (16 + 8 * 11, 1 << 20),
-    }
-    struct.pack_into("<I", payload, *places.get(damage, (len(payload) - 24, len(dressed.entities))))
-    assert run(c_fields, input=bytes(payload)).out == ""
-    with pytest.raises(DamagedPak):
-        load_scene(bytes(payload))
-
-
-def test_c_structs_line_up_and_the_header_is_cxx17_too(c_fields, cooked):
-    for path, fields in {
-        "m.glb#texture/Skin": "146 8 4 0 64",
-        "m.glb#mesh/Body": "3 3 1 Smile 0.5 106 1",
-        "m.glb#material/Fur": "Fur 1.25 0.5 4 1 1 2 2 0.5 1",
-        "m.glb": '{"hp":3} 0 1 2 0.75 7 6 1',
-        "m.glb#animation/Walk": "2 Bone1 2 2 18",
-    }.items():
-        assert run(c_fields, input=cooked.read(path)).out == fields
+    payload = encode_scene(scene)
+    assert load_scene(payload).variants == scene.variants
+    assert describe_scene(payload).items() >= {"hidden": ["Bone0"], "variants": ["Plain", "Gold"]}.items()
 
 
 def test_later_layers_win_and_a_patch_removes_and_moves(c_reader, project):
@@ -157,7 +122,7 @@ def test_an_exact_lookup_drops_no_folders(c_reader, cooked, options):
     with Mount("/pak", **options).add(cooked.pak) as mount, Pak(cooked.pak, **options) as pak:
         assert [mount.read(name) if name in mount else NOT_FOUND for name in found + absent] == expected
         assert [name in pak for name in ("A\\b.txt", "ui/b.txt")] == [True, False]
-    assert read_in_c(c_reader, [cooked.pak], found + absent, "--exact") == expected
+    assert read_in_c(c_reader, [cooked.pak], found + absent) == expected
 
 
 def test_a_kind_of_a_later_release_is_plain_bytes(c_reader, cooked, tmp_path):

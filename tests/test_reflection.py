@@ -12,7 +12,7 @@ import pytest
 from cook_rules.errors import CookError
 from pakformat import PakError
 from pakformat.payloads import load_reflection
-from pakformat.payloads.reflection import DESCRIPTOR_TYPES, STAGES
+from pakformat.schema.reflection import DESCRIPTOR_TYPES, STAGES, Constant
 from tests.support.mutation import mutate
 from tests.support.project import run
 from tests.support.samples import SHADER, rule
@@ -122,7 +122,7 @@ def test_hlsl_and_slang_agree_with_spirv_cross(compiler, monkeypatch, tmp_path):
         *(("target", 2, 48), ("counts", 2, 49), ("spill", 2, 50)),
     ]
     assert astuple(compute.push_constants) == ("push", 0, 20, [("tint", 0, 16, 0), ("count", 16, 4, 0)])
-    assert [astuple(constant) for constant in compute.constants] == [("GAIN", 3, "float", 4, 2.5)]
+    assert compute.constants == [Constant("GAIN", 3, "float", 4, 2.5)]
     names = ("POSITION", "TEXCOORD0") if compiler == "dxc" else ("corner.position", "corner.uv")
     assert [astuple(given) for given in vertex.inputs] == [(names[0], 0, 106), (names[1], 2, 103)]
     assert not cooked.warnings
@@ -140,10 +140,7 @@ def test_names_sizes_and_locations(rich):
     members = [("skew", 0, 64, 0), ("bones", 64, 48, 16), ("root", 112, 16, 0)]
     assert astuple(vertex.descriptors[0]) == ("Camera", 1, 2, 6, 1, 128, members)
     assert astuple(vertex.push_constants) == ("draw", 16, 68, [("world", 16, 64, 0), ("id", 80, 4, 0)])
-    assert [astuple(c) for c in vertex.constants] == [
-        ("BIAS", 2, "int", 4, -3),
-        ("SKINNED", 7, "bool", 4, True),
-    ]
+    assert [Constant("BIAS", 2, "int", 4, -3), Constant("SKINNED", 7, "bool", 4, True)] == vertex.constants
     assert [(given.name, given.location) for given in vertex.inputs] == [
         *(("position", 0), ("joints", 1), *(("instance", n) for n in (2, 3, 4, 5))),
         *(("layer", 7), ("far", 8), ("far", 10)),
@@ -223,6 +220,7 @@ def test_c_reads_what_python_does_and_both_survive_damage(rich, tmp_path):
                 ("bool", "int", "uint").index(constant.type),
                 int(constant.default),
             )
+            constant.value = ()  # C prints it as the default
         fields = [("", 0, 0) if field is None else field for field in astuple(ours)]
         assert line.split(" ")[:-1] == flat(fields)
     for payload, line in zip(payloads, lines, strict=True):

@@ -1,82 +1,140 @@
-"""What was written against a release, or stored by it, keeps working; and its readers read today's paks.
+"""What was written against a release, or stored by it, keeps working; and its readers refuse a new payload.
 
-`released/zpkg1` is a project, and its `cooked` folder is what commit 5f5838c made of it. `updated.pak` is
-that commit's cook after `notes.txt` was changed and `other.png` deleted. Never make these again.
+Each folder of `released` is a project, and its `cooked` folder is what a release made of it: `zpkg1` is commit
+5f5838c's, and `blocks` is 9821410's. `update.pak` patches `game.pak` to `updated.pak`. `contents.json` is what
+9821410's loaders gave for each asset, with arrays as hashes. Never make these again.
 """
 
 import hashlib
 import json
-import re
 import shutil
 import subprocess
 import sys
 import tarfile
-from dataclasses import replace
+from uuid import UUID
 
 import numpy as np
 import pytest
 
+from codegen.outputs import all_layouts
 from pakformat import Mount, Pak, payloads
 from pakformat.container.manifest import decode_manifest
-from pakformat.payloads.animation import Animation, Channel
-from tests.support.clips import as_glb, by_the_specification, rig
-from tests.support.project import Project, environment, run
+from pakformat.schema.kinds import KINDS
+from tests.support.clips import by_the_specification
+from tests.support.project import environment, run
 from tests.support.readers import read_in_c
-from tests.support.samples import atlas, rich_model, rule, solid
+from tests.support.schema import numbers_in_python
 from tests.support.tools import ROOT, compile_c, missing, posix_only
-from zpkg_tools.paks.verify import find_damage
 
-RELEASE = "5f5838c"
-PROJECT = ROOT / "tests/released/zpkg1"
-STORED = PROJECT / "cooked"
-PAKS = ("game.pak", "game.ice.pak", "extra.pak")
-LOAD_ALL = """
-import sys
-from pakformat import Pak, payloads
-assert payloads.__file__.startswith(sys.argv[1])
-for entry in (pak := Pak(sys.argv[2])):
-    getattr(payloads, f"load_{entry.kind}", bytes)(pak.read(entry.uuid))
-print(len(pak))
-"""
-PRINT_CLIP = """
-import json, sys
-from pakformat import Pak, WrongPak, payloads
-try:
-    clip = payloads.load_animation(Pak(sys.argv[1]).read(sys.argv[2]))
-    print(json.dumps([clip.duration, [[c.times.tolist(), c.values.ravel().tolist()] for c in clip.channels]]))
-except WrongPak as error:
-    print(error)
-"""
+RELEASED = ROOT / "tests/released"
+LAST_RELEASE = "9821410"
+PAKS = [("zpkg1", "game.pak"), ("zpkg1", "game.ice.pak"), ("zpkg1", "extra.pak"), ("blocks", "game.pak")]
+FRAMED_KINDS = {"mesh", "material", "scene", "animation", "reflection", "atlas"}
+each_pak = pytest.mark.parametrize(("project", "name"), PAKS)
+each_project = pytest.mark.parametrize("project", ["zpkg1", "blocks"])
+
+
+def stored(project, name):
+    return RELEASED / project / "cooked" / name
+
+
+def load(pak, path):
+    return getattr(payloads, f"load_{pak.entry(path).kind}", bytes)(pak.read(path))
+
+
+def recorded(project, name):
+    return json.loads(stored(project, "contents.json").read_bytes())[name]
+
+
+def as_recorded(value, record):
+    """The attributes of a loaded value that a release's had, in the form of `contents.json`."""
+    if isinstance(value, np.ndarray):
+        return f"{value.shape} {hashlib.sha256(value.tobytes()).hexdigest()[:12]}"
+    if isinstance(value, bytes | memoryview):
+        return hashlib.sha256(value).hexdigest()[:12]
+    if isinstance(record, dict):
+        return {name: as_recorded(getattr(value, name), inner) for name, inner in record.items()}
+    if isinstance(record, list):
+        return [as_recorded(*pair) for pair in zip(value, record, strict=True)]
+    return str(value) if isinstance(value, UUID) else value
+
+
+@each_pak
+def test_a_stored_pak_and_its_manifest_are_undamaged(project, name):
+    run("zpkg", "verify", stored(project, name))
+    with Pak(stored(project, name)) as pak:
+        beside = decode_manifest(stored(project, f"{name}.manifest.json").read_bytes(), name)
+        assert [(r.uuid, r.stored_sha256) for r in beside.records] == [
+            (r.uuid, r.stored_sha256) for r in pak.manifest.records
+        ]
+
+
+@each_pak
+def test_python_reads_what_the_release_read(project, name):
+    expected = recorded(project, name)
+    with Pak(stored(project, name)) as pak:
+        found = {e.path: [e.kind, as_recorded(load(pak, e.path), expected[e.path][1])] for e in pak}
+    assert found == expected
+
+
+@posix_only()
+@each_pak
+def test_c_reads_the_same_entries_and_fields(c_reader, fields_in_c, project, name):
+    with Pak(stored(project, name)) as pak:
+        contents, kinds = {e.path: pak.read(e.uuid) for e in pak}, [e.kind for e in pak]
+    assert read_in_c(c_reader, [pak.path], contents) == list(contents.values())
+    codes = read_in_c(c_reader, [pak.path], [f"{path}\tkind" for path in contents])
+    assert [KINDS[code] for (code,) in codes] == kinds
+    layouts = {layout.magic + bytes([layout.first_version]): layout for layout in all_layouts()}
+    for kind, payload in zip(kinds, contents.values(), strict=True):
+        if kind in FRAMED_KINDS:
+            layout = layouts[payload[:5]]
+            assert fields_in_c.numbers(layout, payload) == numbers_in_python(layout, payload)
+
+
+@posix_only()
+def test_both_readers_list_what_a_stored_asset_uses(c_reader):
+    with Pak(stored("blocks", "game.pak")) as pak:
+        used = pak.dependencies("level.scene.json")
+        assert {pak.entry(uuid).path for uuid in used} == {"hero.glb", "paint.mat.json", "step-pcm.wav"}
+    assert read_in_c(c_reader, [pak.path], ["level.scene.json\tuses"]) == [b"".join(u.bytes for u in used)]
+
+
+@each_project
+def test_a_stored_patch_applies(project, tmp_path):
+    run("zpkg", "apply", stored(project, "game.pak"), stored(project, "update.pak"), "-o", tmp_path / "new")
+    assert (tmp_path / "new").read_bytes() == stored(project, "updated.pak").read_bytes()
+
+
+@posix_only()
+@each_project
+def test_a_stored_patch_mounts_in_both_readers(c_reader, project):
+    chunks = [stored(project, "game.ice.pak")] if project == "zpkg1" else []
+    layers = [stored(project, "game.pak"), *chunks, stored(project, "update.pak")]
+    with Mount().add(stored(project, "updated.pak"), *chunks) as updated:
+        expected = {entry.path: updated.read(entry.uuid) for entry in updated}
+    with Mount("/pak", platform="pc", stamp="build-1").add(*layers) as mount:
+        assert {entry.path: mount.read(entry.path) for entry in mount} == expected
+    assert read_in_c(c_reader, layers, expected) == list(expected.values())
 
 
 @pytest.fixture(scope="module")
 def today(tmp_path_factory):
-    """The released project, cooked and shipped by today's code."""
-    root = shutil.copytree(PROJECT, tmp_path_factory.mktemp("today") / "game")
-    said = run("scons", "strict=1", "cook", "ship", cwd=root).out
+    """The released projects, cooked by today's code."""
+    root = shutil.copytree(RELEASED, tmp_path_factory.mktemp("today") / "released")
+    said = run("scons", "strict=1", "cook", "ship", cwd=root / "zpkg1").out
     assert "made file hello.dlg" in said
     assert "hero.glb: note: some vertices follow more than four joints" in said
+    run("scons", "-j2", "cook", cwd=root / "blocks")
     return root
 
 
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    """A folder with the release's own `pakformat` and `zpkg.h`."""
-    folder = tmp_path_factory.mktemp("release")
-    archive = folder / "release.tar"
-    if subprocess.run(["git", "archive", "-o", archive, RELEASE, "pakformat"], cwd=ROOT).returncode:
-        missing(f"the commit {RELEASE} (run git fetch --unshallow)")
-    with tarfile.open(archive) as files:
-        files.extractall(folder, filter="data")
-    return folder
-
-
-def released_python(release, code, *arguments):
-    return run(sys.executable, "-c", code, *arguments, cwd=release, env=environment(PYTHONPATH=release))
-
-
-def released_zpkg(release, *arguments):
-    return released_python(release, "from pakformat.cli import main; exit(main())", *arguments)
+@each_project
+def test_a_patch_leads_from_a_stored_pak_to_todays(today, project, tmp_path):
+    new = today / project / "out/game.pak"
+    run("zpkg", "patch", stored(project, "game.pak"), new, "-o", tmp_path / "patch")
+    run("zpkg", "apply", stored(project, "game.pak"), tmp_path / "patch", "-o", tmp_path / "new")
+    assert (tmp_path / "new").read_bytes() == new.read_bytes()
 
 
 def poses(clip):
@@ -87,149 +145,107 @@ def poses(clip):
     return clip.name, clip.extras, clip.duration, channels
 
 
-def meaning(path):
+def meaning(path, contents):
     """All that a game sees of a pak. A texture's blocks may change, and a clip's keys but not its poses."""
     with Pak(path) as pak:
         assets = {}
-        for record in pak.manifest.records:
-            payload = pak.read(record.uuid)
-            if record.kind == "texture" and (texture := payloads.load_texture(payload)).format != "rgba8":
-                payload = (texture.vk_format, texture.alpha, texture.width, [*map(len, texture.levels)])
-            if record.kind == "animation":
-                payload = poses(payloads.load_animation(payload))
-            assets[record.path] = (record.uuid, record.kind, record.extension, record.dependencies, payload)
+        for entry in pak:
+            value = load(pak, entry.path)
+            if entry.kind == "texture" and value.format != "rgba8":
+                value = (value.vk_format, value.alpha, value.width, [*map(len, value.levels)])
+            elif entry.kind == "animation":
+                value = poses(value)
+            else:
+                value = as_recorded(value, contents[entry.path][1])
+            assets[entry.path] = (
+                entry.uuid,
+                entry.kind,
+                entry.extension,
+                pak.dependencies(entry.uuid),
+                value,
+            )
         return pak.platform, pak.stamp, pak.manifest.chunks, assets
 
 
-@pytest.mark.parametrize("name", PAKS)
-def test_a_released_project_cooks_to_the_same_assets(today, name):
-    assert meaning(today / "out" / name) == meaning(STORED / name)
+@each_pak
+def test_a_stored_project_cooks_to_the_same_assets(today, project, name):
+    contents = recorded(project, name)
+    assert meaning(today / project / "out" / name, contents) == meaning(stored(project, name), contents)
 
 
-@pytest.mark.parametrize("name", ["icon.ktx2", "body.mesh", "brick.mat", "level.scene", "empty.spv"])
+@pytest.mark.parametrize("name", ["icon.ktx2", "empty.spv"])
 def test_a_released_one_asset_builder_gives_the_same_file(today, name):
-    assert (today / "out" / name).read_bytes() == (STORED / name).read_bytes()
+    assert (today / "zpkg1/out" / name).read_bytes() == stored("zpkg1", name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [
+        ("body.mesh", "hero.glb#mesh/Body"),
+        ("brick.mat", "brick.mat.json"),
+        ("level.scene", "level.scene.json"),
+    ],
+)
+def test_a_released_one_asset_builder_gives_the_same_asset(today, name, path):
+    kind, record = recorded("zpkg1", "game.pak")[path]
+    for file in (today / "zpkg1/out" / name, stored("zpkg1", name)):
+        assert as_recorded(getattr(payloads, f"load_{kind}")(file.read_bytes()), record) == record
 
 
 def test_a_released_ship_call_stages_the_same_files(today):
-    with tarfile.open(today / "dist/Game.tar.gz") as archive:
+    with tarfile.open(today / "zpkg1/dist/Game.tar.gz") as archive:
         assert archive.getnames() == ["Game/assets/output.ice.pak", "Game/assets/output.pak", "Game/game.cfg"]
 
 
-@pytest.mark.parametrize("name", PAKS)
-def test_a_released_pak_and_its_manifest_open_whole(name):
-    assert "all sound" in run("zpkg", "verify", STORED / name).out
-    beside = decode_manifest((STORED / f"{name}.manifest.json").read_bytes(), name)
-    with Pak(STORED / name) as pak:
-        assert beside == pak.manifest
-        for record in beside.records:
-            stored = (STORED / name).read_bytes()[record.offset :][: record.size]
-            assert hashlib.sha256(stored).hexdigest() == record.stored_sha256
-            assert getattr(payloads, f"load_{record.kind}", bytes)(pak.read(record.uuid)) is not None
-
-
-def test_a_released_patch_applies(tmp_path):
-    run("zpkg", "apply", STORED / "game.pak", STORED / "update.pak", "-o", tmp_path / "new.pak")
-    assert (tmp_path / "new.pak").read_bytes() == (STORED / "updated.pak").read_bytes()
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    """A folder with the last release's readers and examples."""
+    folder = tmp_path_factory.mktemp("release")
+    command = ["git", "archive", "-o", folder / "release.tar", LAST_RELEASE, "pakformat", "examples"]
+    if subprocess.run(command, cwd=ROOT).returncode:
+        missing(f"the commit {LAST_RELEASE} (run git fetch --unshallow)")
+    with tarfile.open(folder / "release.tar") as files:
+        files.extractall(folder, filter="data")
+    return folder
 
 
 @posix_only()
-def test_a_released_base_chunk_and_patch_mount_in_both_readers(tmp_path, c_reader):
-    layers = [STORED / name for name in ("game.pak", "game.ice.pak", "update.pak")]
-    with Mount("/pak", platform="pc", stamp="build-1") as mount:
-        for layer in layers:
-            mount.add(layer)
-        contents = {entry.path: mount.read(entry.path) for entry in mount}
-    assert contents["notes.txt"] == b"patched"
-    assert "other.png" not in contents
-    assert "ice/floor.png" in contents
-    assert read_in_c(c_reader, layers, contents) == list(contents.values())
-
-
-@pytest.mark.parametrize("name", PAKS[:2])
-def test_the_released_pakformat_reads_todays_pak(today, release, name):
-    pak = today / "out" / name
-    assert "all sound" in released_zpkg(release, "verify", pak).out
-    records = json.loads((STORED / f"{name}.manifest.json").read_bytes())["records"]
-    assert int(released_python(release, LOAD_ALL, release, pak).out) == len(records)
-
-
-def test_the_released_pakformat_applies_todays_patch(today, release, tmp_path):
-    new = today / "out/game.pak"
-    run("zpkg", "patch", STORED / "updated.pak", new, "-o", tmp_path / "patch")
-    released_zpkg(release, "apply", STORED / "updated.pak", tmp_path / "patch", "-o", tmp_path / "new")
-    with Pak(tmp_path / "new") as applied, Pak(new) as pak:  # it leaves out the index's lists of dependencies
-        assert (applied.manifest, find_damage(applied)) == (pak.manifest, [])
-        assert [applied.dependencies(e.uuid) for e in pak] == [pak.dependencies(e.uuid) for e in pak]
-
-
-def test_the_released_pakformat_skips_meshlets_and_takes_an_atlas_for_a_file(project, release):
-    settings = rule("*", meshlets=True) + atlas("s.atlas", "*.png")
-    project.write({"a.glb": rich_model().glb(), "b.png": solid((1, 2, 3)), "cook.toml": settings}).cook()
-    assert project.load("s.atlas").sprites
-    assert project.load("a.glb#mesh/Body").primitives[0].lods[0].meshlets
-    assert int(released_python(release, LOAD_ALL, release, project.pak).out) > 0
+@pytest.mark.parametrize("example", ["embedded_game", "lua_scripts", "packed_maps"])
+def test_a_released_example_builds_unchanged(release, example):
+    assert "Cook complete" in run("scons", "-j2", cwd=release / "examples" / example).out
 
 
 @pytest.fixture(scope="module")
-def reader(release):
-    """The driver is the release's too, as today's may call what that header lacks."""
-    for name in ("read.c", "exercise.h"):
-        source = subprocess.check_output(["git", "show", f"{RELEASE}:tests/c/{name}"], cwd=ROOT)
-        (release / name).write_bytes(source)
-    return compile_c(release / "read.c", release / "read", f"-I{release / 'pakformat/include'}")
+def new_payloads(today):
+    with Pak(today / "blocks/out/game.pak") as pak:
+        found = [(entry.kind, pak.read(entry.uuid)) for entry in pak if entry.kind in FRAMED_KINDS]
+    assert {kind for kind, _ in found} == FRAMED_KINDS
+    return found
 
 
-@posix_only()
-def test_the_released_readers_skip_references(project, release, reader):
-    named = {"references": {"next": "a.scene.json", "paint": "b.mat.json"}}
-    files = {"a.scene.json": named | {"entities": [named]}, "b.mat.json": named}
-    project.write(files).cook()
-    assert int(released_python(release, LOAD_ALL, release, project.pak).out) == 2
-    assert read_in_c(reader, [project.pak], files) == [*map(project.read, files)]
+LOAD_EACH = """
+import json, sys
+from pakformat import WrongPak, payloads
+assert payloads.__file__.startswith(sys.argv[1])
+for kind, payload in json.load(sys.stdin):
+    try:
+        print(getattr(payloads, f"load_{kind}")(bytes.fromhex(payload)))
+    except WrongPak as error:
+        print(error)
+"""
 
 
-@posix_only()
-def test_the_released_header_reads_todays_paks(today, reader):
-    layers = [today / "out" / name for name in PAKS[:2]]
-    with Mount().add(layers[0]).add(layers[1]) as mount:
-        contents = {entry.path: mount.read(entry.path) for entry in mount}
-    assert read_in_c(reader, layers, contents) == list(contents.values())
-
-
-@pytest.fixture(scope="module")
-def clips(tmp_path_factory):
-    """One clip, cooked plain and packed. Its longest channel is constant."""
-    entities, channels = rig(1, joints=3)
-    channels.append(Channel("Root", 0, "translation", "linear", np.float32([0, 4, 9]), np.ones((3, 3), "f4")))
-    files = dict.fromkeys(("plain.glb", "packed.glb"), as_glb(entities, channels))
-    project = Project(tmp_path_factory.mktemp("clips")).write(
-        files | {"cook.toml": rule("packed*", tolerance=0.001)}
+def test_the_released_pakformat_refuses_a_new_payload(release, new_payloads):
+    given = json.dumps([(kind, payload.hex()) for kind, payload in new_payloads]).encode()
+    env = environment(PYTHONPATH=release)
+    said = run(sys.executable, "-c", LOAD_EACH, release, cwd=release, env=env, input=given).out.splitlines()
+    assert [line.partition(" is ")[2] for line in said] == ["not known here; cook it again"] * len(
+        new_payloads
     )
-    project.cook()
-    return project, Animation("Move", "", channels)
 
 
-@pytest.fixture(scope="module", params=["pakformat", pytest.param("zpkg.h", marks=posix_only())])
-def released_clip_reader(request, clips, release):
-    """Prints a clip's duration and keys as JSON, or why it is refused."""
-    project, _ = clips
-    if request.param == "pakformat":
-        return lambda path: released_python(release, PRINT_CLIP, project.pak, path).out
-    program = compile_c("keys.c", release / "keys", f"-I{release / 'pakformat/include'}")
-    return lambda path: run(program, input=project.read(path)).out
-
-
-def test_a_released_reader_gets_the_same_poses_from_collapsed_channels(clips, released_clip_reader):
-    _, source = clips
-    duration, keys = json.loads(released_clip_reader("plain.glb#animation/Move"))
-    channels = [
-        replace(channel, times=np.float32(times), values=np.float32(values).reshape(len(times), -1))
-        for channel, (times, values) in zip(source.channels, keys, strict=True)
-    ]
-    assert (duration, len(channels[-1].times)) == (9, 1)
-    assert poses(replace(source, channels=channels)) == poses(source)
-
-
-def test_a_released_reader_refuses_a_packed_clip(released_clip_reader):
-    assert re.fullmatch(r".* version.*; cook it again\s*", released_clip_reader("packed.glb#animation/Move"))
+@posix_only()
+def test_the_released_header_refuses_a_new_payload(release, new_payloads):
+    program = compile_c("released.c", release / "released", f"-I{release / 'pakformat/include'}")
+    said = {run(program, kind, input=payload).out for kind, payload in new_payloads}
+    assert said == {"it was cooked for another format version; cook it again"}

@@ -12,8 +12,9 @@ import pytest
 from PIL import Image
 
 from pakformat import Pak
-from pakformat.payloads.mesh import Attribute, Lod, Mesh, Primitive, encode_mesh
+from pakformat.payloads.mesh import encode_mesh
 from pakformat.payloads.texture import Texture, encode_texture
+from pakformat.schema.mesh import Attribute, Lod, Mesh, Primitive
 from tests.support.paks import report_on, write_pak
 from tests.support.tools import ROOT
 from zpkg_tools.paks.patch import write_patch

@@ -10,8 +10,9 @@ from cook_rules.drafts.animation import AnimationDraft
 from cook_rules.kinds.animation import AnimationSettings, fit, shrink
 from cook_rules.kinds.animation.cook import cook_animation
 from cook_rules.kinds.kind import Workbench
-from pakformat.payloads.animation import INTERPOLATIONS, Animation, describe, load_animation
-from pakformat.payloads.scene import Entity
+from pakformat.payloads.animation import load_animation
+from pakformat.schema.animation import INTERPOLATIONS, Animation
+from pakformat.schema.scene import Entity
 from tests.support.clips import (
     as_glb,
     by_the_specification,
@@ -27,6 +28,7 @@ from tests.support.clips import (
 from tests.support.project import environment
 from tests.support.samples import rule
 from tests.support.tools import node
+from zpkg_tools.payload_facts import describe_animation
 
 MILLIMETRE = 0.001
 CLIP = "rig.glb#animation/Move"
@@ -39,7 +41,7 @@ def cook(entities, channels, tolerance=0, note=pytest.fail):
 
 def packed(entities, channels, tolerance=MILLIMETRE):
     payload = cook(entities, channels, tolerance)
-    assert describe(payload)["packed"]
+    assert describe_animation(payload)["packed"]
     return load_animation(payload).channels
 
 

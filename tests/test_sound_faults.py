@@ -15,7 +15,7 @@ from cook_rules.importers.registry import Registry
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.workers.inside.reading import Reading
 from cook_rules.workers.messages import FileRef, ScanJob
-from pakformat import DamagedPak
+from pakformat import PakError
 from pakformat.payloads import load_sound
 from tests.support.sounds import cook, encoded, hiss, imported, tones, with_loop, written
 
@@ -116,7 +116,7 @@ def test_no_changed_header_fails_a_copy_or_escapes_as_another_error(whole, name)
         for _ in range(generator.randint(1, 3)):
             data[generator.randrange(-60, 70)] = generator.choice([0, 1, 255, generator.randrange(256)])
         assert imported(bytes(data))[0] == []
-        with contextlib.suppress(DamagedPak):
+        with contextlib.suppress(PakError):
             load_sound(bytes(data))
         if attempt < 60:
             with contextlib.suppress(CookError):

@@ -9,7 +9,7 @@ from PIL import Image
 from tests.support.paks import report_on
 from tests.support.project import run
 from tests.support.samples import image, noise, radiance, rule
-from tests.support.tools import SANITIZE, compile_c, node, posix_only
+from tests.support.tools import node, posix_only
 
 # VkFormat, and the bits of each sample.
 FORMATS = {
@@ -48,9 +48,8 @@ def test_ktx_parse_reads_each(cooked, tmp_path):
 
 
 @posix_only()
-def test_c_views_each(cooked, tmp_path):
-    fields = compile_c("fields.c", tmp_path / "fields", "-std=c99", *SANITIZE)
-    printed = {name: run(fields, input=cooked.read(name)).out for name in NAMES}
+def test_c_views_each(cooked, c_views):
+    printed = {name: run(c_views, "texture", input=cooked.read(name)).out for name in NAMES}
     for name, (vk_format, bits) in FORMATS.items():
         assert printed[f"{name}.png"] == f"{vk_format} 7 3 0 {49 * sum(bits) // 8}"
     harmonics = cooked.load("sky.hdr").harmonics

@@ -1,7 +1,6 @@
 """Facts about a pak and its assets, for `zpkg list`, `info` and `report`."""
 
 from collections import Counter
-from importlib import import_module
 from typing import Any
 
 from pakformat import Entry, Pak
@@ -47,5 +46,6 @@ def describe_pak(pak: Pak) -> Facts:
 
 
 def describe_payload(kind: str, payload: bytes) -> Facts:
-    """`gpu_size` is what the asset takes once it is uploaded."""
-    return import_module(f"pakformat.payloads.{kind}").describe(payload)
+    from zpkg_tools import payload_facts  # it loads numpy, which `zpkg list` does without
+
+    return getattr(payload_facts, f"describe_{kind}")(payload)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from pakformat.payloads.animation import Animation
+    from pakformat.schema.animation import Animation
 
 
 class RestNode(NamedTuple):

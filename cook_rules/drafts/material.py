@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cook_rules.drafts.texture import Picture
-from pakformat.payloads.material import Material
+from pakformat.schema.material import Material
 
 
 @dataclass

@@ -16,7 +16,7 @@ from cook_rules.importers.settings import ImportSettings
 from cook_rules.parsing.paths import UUID_PATTERN
 from cook_rules.parsing.schema import Real, Vec2, Vec3, convert
 from cook_rules.parsing.text import decode_json, encode_json
-from pakformat.payloads.material import ALPHA_MODES, FILTERS, WRAPS, Material, TextureBinding
+from pakformat.schema.material import ALPHA_MODES, FILTERS, WRAPS, Material, TextureBinding
 
 _PACKED = "texture/orm"
 _Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -131,7 +131,7 @@ def _binding(slot: str, uuid: UUID, given: _Texture) -> TextureBinding:
     filtering, wrap = _one_of(given.filter, FILTERS, "filter"), _one_of(given.wrap, WRAPS, "wrap")
     sampler = (filtering, filtering, filtering, wrap, wrap)
     return TextureBinding(
-        slot, uuid, int(given.uv_set), *sampler, given.offset, given.scale, given.rotation, given.strength
+        uuid, slot, int(given.uv_set), *sampler, given.offset, given.scale, given.rotation, given.strength
     )
 
 

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from cook_rules.drafts.source import Linker, Lookup, Sibling, Use
-from pakformat.payloads.material import Material
+from pakformat.schema.material import Material
 
 _COLOR_WORDS = ("base_color", "emissive", "colortexture", "diffusetexture", "specularglossinesstexture")
 

@@ -2,7 +2,7 @@
 
 from cook_rules.drafts.source import MENTION, Linker
 from cook_rules.parsing.paths import NIL_UUID
-from pakformat.payloads.references import Reference
+from pakformat.schema.references import Reference
 
 # A list, or names that each have one target or several.
 Written = list[str] | dict[str, str | list[str] | None] | None

@@ -11,7 +11,7 @@ from cook_rules.importers.scenes import attach, unit_quaternion
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.parsing.schema import Real, Vec3, Vec4, convert
 from cook_rules.parsing.text import MAX_NESTING, decode_json, encode_json
-from pakformat.payloads.scene import Entity, Scene
+from pakformat.schema.scene import Entity, Scene
 
 
 class _Scale(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from cook_rules.drafts.source import Link
 from cook_rules.errors import CookError
-from pakformat.payloads.scene import Entity
+from pakformat.schema.scene import Entity
 
 
 def attach(entity: Entity, model: Link) -> None:

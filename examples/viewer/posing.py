@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from pakformat.payloads import Material, load_material, load_mesh, load_scene
-from pakformat.payloads.mesh import Primitive
+from pakformat.schema.mesh import Primitive
 
 
 class UnfitClip(Exception):

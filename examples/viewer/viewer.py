@@ -19,7 +19,7 @@ from uploading import gl, upload
 
 from pakformat import Mount, PakError
 from pakformat.payloads import load_animation, load_scene, load_texture
-from pakformat.payloads.mesh import Attribute
+from pakformat.schema.mesh import Attribute
 
 SIZE = (960, 600)
 SKY = (0.80, 0.87, 0.94)

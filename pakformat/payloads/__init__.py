@@ -1,15 +1,21 @@
 """Typed loaders for cooked payloads. Arrays are numpy views of the bytes that were given."""
 
-from pakformat.payloads.animation import Animation, load_animation
-from pakformat.payloads.atlas import Atlas, load_atlas
-from pakformat.payloads.material import Material, load_material
-from pakformat.payloads.mesh import Mesh, load_mesh
-from pakformat.payloads.reflection import Reflection, load_reflection
-from pakformat.payloads.scene import Scene, load_scene
+from pakformat.payloads.animation import load_animation
+from pakformat.payloads.atlas import load_atlas
+from pakformat.payloads.material import load_material
+from pakformat.payloads.mesh import load_mesh
+from pakformat.payloads.reflection import load_reflection
+from pakformat.payloads.scene import load_scene
 from pakformat.payloads.shader import load_shader
 from pakformat.payloads.sound import load_sound
 from pakformat.payloads.sound.header import Sound
 from pakformat.payloads.texture import Texture, load_texture, texture_header
+from pakformat.schema.animation import Animation
+from pakformat.schema.atlas import Atlas
+from pakformat.schema.material import Material
+from pakformat.schema.mesh import Mesh
+from pakformat.schema.reflection import Reflection
+from pakformat.schema.scene import Scene
 
 __all__ = [
     "Animation",

@@ -1,65 +1,40 @@
-"""`.anim`: a clip whose keys are floats to use in place, or else a packed one."""
+"""Writes a clip whose keys are floats, and reads that or a packed one."""
 
-from functools import cache
-from struct import Struct
+from dataclasses import replace
 
-from pakformat.payloads.clip import INTERPOLATIONS, MAGIC, PATHS, Animation, Channel
+from pakformat.arrays import Array
+from pakformat.errors import require
 from pakformat.payloads.packed_clip import is_packed, load_packed
-from pakformat.payloads.sections import FLOAT, SectionReader, SectionWriter, Span, pick, require
+from pakformat.schema.animation import ANIMATION, Animation
+from pakformat.schema.fields import UNKNOWN
+from pakformat.schema.frame import Reader, Writer
 
-__all__ = [
-    "INTERPOLATIONS",
-    "PATHS",
-    "Animation",
-    "Channel",
-    "describe",
-    "encode_animation",
-    "load_animation",
-]
-
-_INFO, _CHANNELS, _FLOATS = 1, 2, 3
-_RECORDS = (Struct("<4If"), Struct("<10I"), FLOAT)
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 
 
-def encode_animation(animation: Animation) -> bytes:
-    """Channels share what they can: most have the same times, and many the same name or constant."""
-    out = SectionWriter(MAGIC, _RECORDS)
-    text = cache(out.text)
+def encode_animation(clip: Animation) -> bytes:
+    """Channels share what they can: most have the same times, and many the same constant."""
+    seen: dict[bytes, Array] = {}
 
-    @cache
-    def floats(data: bytes) -> Span:
-        return out.raw(_FLOATS, data)
+    def shared(floats: Array) -> Array:
+        return seen.setdefault(floats.astype("<f4").tobytes(), floats)
 
-    out.add(_INFO, [(*text(animation.name), *text(animation.extras), animation.duration)])
-    for c in animation.channels:
-        target = (*text(c.node_name), c.node, PATHS.index(c.path), INTERPOLATIONS.index(c.interpolation))
-        times, values = (floats(array.astype("<f4").tobytes()) for array in (c.times, c.values))
-        out.add(_CHANNELS, [(*target, c.values.shape[1], *times, *values)])
-    return out.finish()
+    channels = [
+        replace(c, width=c.values.shape[1], times=shared(c.times), values=shared(c.values))
+        for c in clip.channels
+    ]
+    duration = max((float(channel.times[-1]) for channel in channels), default=0)
+    return Writer(ANIMATION).finish(replace(clip, duration=duration, channels=channels))
 
 
 def load_animation(payload: bytes) -> Animation:
     if is_packed(payload):
         return load_packed(payload)
-    source = SectionReader(payload, MAGIC, _RECORDS)
-    channels = []
-    for row in source.rows(_CHANNELS):
-        path, interpolation, width = pick(PATHS, row[3]), pick(INTERPOLATIONS, row[4]), row[5]
-        times, values = source.floats(_FLOATS, *row[6:8]), source.floats(_FLOATS, *row[8:10])
-        keys = len(times) * (3 if interpolation == "cubicspline" else 1)
-        require(width == {"rotation": 4, "weights": width}.get(path, 3), "a channel has the wrong width")
-        require(keys and width and len(values) == keys * width, "a channel's keys and values disagree")
-        name = source.text(*row[0:2])
-        channels.append(Channel(name, row[2], path, interpolation, times, values.reshape(keys, width)))
-    return Animation(source.text(*source.info[0:2]), source.text(*source.info[2:4]), channels)
-
-
-def describe(payload: bytes) -> dict[str, object]:
-    animation = load_animation(payload)
-    keys = sum(len(channel.times) for channel in animation.channels)
-    return {
-        "duration": animation.duration,
-        "channels": len(animation.channels),
-        "keys": keys,
-        "packed": is_packed(payload),
-    }
+    clip: Animation = Reader(ANIMATION, payload).root()
+    clip.channels = [c for c in clip.channels if UNKNOWN not in (c.path, c.interpolation)]
+    for c in clip.channels:
+        rows = len(c.times) * (3 if c.interpolation == "cubicspline" else 1)
+        require(c.width == _WIDTHS.get(c.path, c.width), "a channel has the wrong width")
+        require(len(c.values) == rows * c.width, "a channel's keys and values disagree")
+        c.values = c.values.reshape(rows, c.width)
+    return clip

@@ -1,22 +1,16 @@
-"""A packed `.anim`: keys as whole numbers on a grid. docs/payload-formats.md has the layout.
+"""A packed `.anim`: keys as whole numbers on a grid. docs/payload-formats.md has the layout."""
 
-Its version is its own, so that a reader that knows only float keys refuses it.
-"""
-
-from struct import Struct
 from typing import NamedTuple
 
 import numpy as np
 
 from pakformat.arrays import Array
-from pakformat.payloads.clip import INTERPOLATIONS, MAGIC, PATHS, Animation, Channel
-from pakformat.payloads.keyframes import dot
-from pakformat.payloads.sections import BYTE, SectionReader, SectionWriter, pick, require
+from pakformat.errors import require
 from pakformat.payloads.varints import decode_varints, encode_varints, from_changes, to_changes
+from pakformat.posing.keyframes import dot
+from pakformat.schema.animation import INTERPOLATIONS, PACKED_CLIP, PATHS, Animation, Channel, PackedClip
+from pakformat.schema.frame import Reader, Writer
 
-_VERSION = 2
-_INFO, _CHANNELS, _KEYS = 1, 2, 3
-_RECORDS = (Struct("<4If3I"), BYTE, BYTE)
 _NEW_NODE = 16
 # How many steps each grid has to a unit. They are whole, so that 0 and 1 stay exact.
 GRIDS = np.array([(4 + grid % 4) << grid // 4 for grid in range(128)], float)
@@ -34,7 +28,15 @@ class PackedChannel(NamedTuple):
     def unpack(self) -> Channel:
         keys = from_integers(self.integers, GRIDS[list(self.grids), None], self.path, self.interpolation)
         values = keys.T.reshape(len(self.times) * len(self.grids), -1)
-        return Channel(self.node_name, self.node, self.path, self.interpolation, self.times, values)
+        return Channel(
+            self.node_name,
+            self.node,
+            self.path,
+            self.interpolation,
+            self.times,
+            values,
+            width=values.shape[1],
+        )
 
 
 def is_projected(path: str, interpolation: str) -> bool:
@@ -52,11 +54,11 @@ def from_integers(integers: Array, steps: Array, path: str, interpolation: str) 
 
 
 def is_packed(payload: bytes) -> bool:
-    return payload[:6] == MAGIC + _VERSION.to_bytes(2, "little")
+    return int.from_bytes(payload[4:6], "little") in (PACKED_CLIP.first_version, PACKED_CLIP.version)
 
 
 def encode_packed(name: str, extras: str, channels: list[PackedChannel]) -> bytes:
-    out = SectionWriter(MAGIC, _RECORDS)
+    out = Writer(PACKED_CLIP)
     times = np.unique(np.concatenate([c.times for c in channels]).astype(np.float32) + np.float32(0))
     heads: list[int] = []
     keys: list[Array] = []
@@ -65,7 +67,7 @@ def encode_packed(name: str, extras: str, channels: list[PackedChannel]) -> byte
         is_new, target = target != (c.node_name, c.node), (c.node_name, c.node)
         heads.append(PATHS.index(c.path) | INTERPOLATIONS.index(c.interpolation) << 2 | _NEW_NODE * is_new)
         if is_new:
-            heads += c.node, out.raw(0, c.node_name.encode() + b"\0")[1] - 1
+            heads += c.node, out.new_text(c.node_name)[1]
         if c.path == "weights":
             heads.append(len(c.integers) // len(c.grids))
         heads += len(c.times), *c.grids
@@ -74,32 +76,28 @@ def encode_packed(name: str, extras: str, channels: list[PackedChannel]) -> byte
         float_count += len(c.times) * (1 + is_projected(c.path, c.interpolation)) + c.integers.size
     # Evenly spaced floats have evenly spaced bits, but for where the exponent changes.
     spacings = np.diff(times.view(np.int32), prepend=np.int32(0))
-    out.raw(_CHANNELS, encode_varints(np.array(heads)))
-    out.raw(_KEYS, encode_varints(np.concatenate([to_changes(spacings), *keys])))
-    counts = (len(channels), len(times), float_count)
-    out.add(_INFO, [(*out.text(name), *out.text(extras), times[-1], *counts)])
-    return out.finish(_VERSION)
+    clip = PackedClip(name, extras, times[-1], len(channels), len(times), float_count)
+    numbers = np.concatenate([to_changes(spacings), *keys])
+    return out.finish(clip, heads=encode_varints(np.array(heads)), keys=encode_varints(numbers))
 
 
 def load_packed(payload: bytes) -> Animation:
-    source = SectionReader(payload, MAGIC, _RECORDS, known_version=_VERSION)
-    channel_count, time_count, float_count = source.info[5:]
-    numbers = _Numbers(source.sections[_KEYS])
-    times = from_changes(numbers.take(time_count)).cumsum(dtype=np.int32).view(np.float32)
+    source = Reader(PACKED_CLIP, payload)
+    clip: PackedClip = source.root()
+    numbers = _Numbers(source.section("keys"))
+    times = from_changes(numbers.take(clip.time_count)).cumsum(dtype=np.int32).view(np.float32)
     channels = []
-    for target, grids, components, keys in _read_heads(source, channel_count):
-        places = time_count - 1 - numbers.take(keys).cumsum(dtype=np.int64)[::-1]
+    for target, grids, components, keys in _read_heads(source, clip.channel_count):
+        places = clip.time_count - 1 - numbers.take(keys).cumsum(dtype=np.int64)[::-1]
         require(places[0] >= 0, "a key has no time")
         integers = from_changes(numbers.take(components * keys).reshape(components, keys))
         channels.append(PackedChannel(*target, times[places], grids, integers).unpack())
-    require(
-        channels and sum(c.times.size + c.values.size for c in channels) == float_count, "its size is wrong"
-    )
-    return Animation(source.text(*source.info[0:2]), source.text(*source.info[2:4]), channels)
+    require(sum(c.times.size + c.values.size for c in channels) == clip.float_count, "its size is wrong")
+    return Animation(clip.name, clip.extras, channels, duration=clip.duration)
 
 
 class _Numbers:
-    def __init__(self, data: memoryview) -> None:
+    def __init__(self, data: Array) -> None:
         self._left = decode_varints(data)
 
     def take(self, count: int) -> Array:
@@ -118,12 +116,13 @@ class _Head(NamedTuple):
     keys: int
 
 
-def _read_heads(source: SectionReader, count: int) -> list[_Head]:
-    numbers = _Numbers(source.sections[_CHANNELS])
+def _read_heads(source: Reader, count: int) -> list[_Head]:
+    numbers = _Numbers(source.section("heads"))
     heads, name, node, next_name = [], "", 0, 1
     for _ in range(count):
         form = numbers.next()
-        path, interpolation = PATHS[form & 3], pick(INTERPOLATIONS, (form & ~_NEW_NODE) >> 2)
+        require((code := (form & ~_NEW_NODE) >> 2) < len(INTERPOLATIONS), "a channel has no interpolation")
+        path, interpolation = PATHS[form & 3], INTERPOLATIONS[code]
         if form & _NEW_NODE:
             node, size = numbers.next(), numbers.next()
             name, next_name = source.text(next_name, size), next_name + size + 1

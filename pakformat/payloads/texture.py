@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from struct import Struct, iter_unpack, pack
 
-from pakformat.payloads.sections import require
+from pakformat.errors import WrongPak, require, require_kind, require_size
 from pakformat.schema.texture_formats import BY_VK_FORMAT, FORMATS, Format
 
 IDENTIFIER = b"\xabKTX 20\xbb\r\n\x1a\n"
@@ -51,9 +51,8 @@ class Texture:
     srgb: bool
     width: int
     height: int
-    levels: Sequence[
-        bytes | memoryview
-    ]  # largest first; in each, layer by layer and face by face, or slice by slice
+    # The largest first. In each, layer by layer and face by face, or slice by slice.
+    levels: Sequence[bytes | memoryview]
     layers: int = 0  # 0: not an array
     faces: int = 1
     alpha: str = "opaque"
@@ -131,26 +130,30 @@ def read_metadata(pairs: bytes) -> dict[bytes, bytes]:
 
 def load_texture(payload: bytes) -> Texture:
     texture, spans = texture_header(payload)
-    for level, (offset, size) in enumerate(spans):
-        require(offset + size <= len(payload), f"level {level} is out of bounds")
+    require_size(payload, max(offset + size for offset, size in spans))
     texture.levels = [memoryview(payload)[offset : offset + size] for offset, size in spans]
     return texture
 
 
 def texture_header(head: bytes) -> tuple[Texture, list[tuple[int, int]]]:
     """From a payload's first bytes: the texture without its levels, and the offset and size of each level."""
-    require(len(head) >= HEADER.size and head[:12] == IDENTIFIER, "it is not a KTX2 file")
+    require_kind(head, IDENTIFIER, "texture")
+    require_size(head, HEADER.size)
     fields = HEADER.unpack_from(head)
     vk_format, _, width, height, depth, layers, faces, count, scheme = fields[1:10]
     descriptor, descriptor_size, pairs, pairs_size = fields[10:14]
-    require(vk_format in BY_VK_FORMAT and not scheme, "its format is not one that is cooked")
+    if vk_format not in BY_VK_FORMAT or scheme:
+        raise WrongPak(
+            f"the texture's format {vk_format}, or its supercompression, is not known here; cook it again"
+        )
     require(
         width and height and faces in (1, 6) and 0 < count <= max(width, height, depth).bit_length(),
         "bad shape",
     )
     require(not depth or (faces, layers) == (1, 0), "a volume has layers or faces")
     ends = (HEADER.size + LEVEL.size * count, descriptor + descriptor_size, pairs + pairs_size)
-    require(max(ends) <= len(head) and descriptor_size >= 28, "it is cut short")
+    require_size(head, max(ends))
+    require(descriptor_size >= 28, "its data format descriptor is cut short")
     known = BY_VK_FORMAT[vk_format]
     texture = Texture(known.name, vk_format == known.srgb, width, height, [], layers, faces, depth=depth)
     texture.premultiplied = bool(head[descriptor + 15] & 1)
@@ -166,19 +169,3 @@ def texture_header(head: bytes) -> tuple[Texture, list[tuple[int, int]]]:
         require(size == expected, f"level {level} is out of bounds")
         spans.append((offset, size))
     return texture, spans
-
-
-def describe(payload: bytes) -> dict[str, object]:
-    t = load_texture(payload)
-    shape = {
-        "width": t.width,
-        "height": t.height,
-        "depth": t.depth,
-        "levels": len(t.levels),
-        "layers": t.layers,
-        "faces": t.faces,
-    }
-    facts = {"format": t.format, "vk_format": t.vk_format, "srgb": t.srgb, **shape, "alpha": t.alpha}
-    if t.harmonics:
-        facts["harmonics"] = t.harmonics
-    return facts | {"premultiplied": t.premultiplied, "gpu_size": sum(map(len, t.levels))}

@@ -3,19 +3,18 @@
 import numpy as np
 
 from pakformat.arrays import Array
-from pakformat.payloads.sections import require
+from pakformat.errors import require
 
 _SHIFTS = np.arange(0, 35, 7, dtype=np.uint32)
 
 
-def encode_varints(numbers: Array) -> bytes:
+def encode_varints(numbers: Array) -> Array:
     rests = numbers.astype(np.uint32)[:, None] >> _SHIFTS
     groups = (rests & 127 | np.where(rests > 127, 128, 0)).astype(np.uint8)
-    return groups[(rests > 0) | (_SHIFTS == 0)].tobytes()
+    return groups[(rests > 0) | (_SHIFTS == 0)]
 
 
-def decode_varints(data: memoryview) -> Array:
-    groups = np.frombuffer(data, np.uint8)
+def decode_varints(groups: Array) -> Array:
     if not len(groups):
         return np.zeros(0, np.uint32)
     ends = np.flatnonzero(groups < 128) + 1

@@ -1,7 +1,5 @@
 /* Follows every pointer that a payload view hands out, so that a sanitizer sees any that is wild. */
 #include <stdlib.h>
-#include <zpkg_gdeflate.h>
-/* That one comes first. */
 #include <zpkg.h>
 
 static volatile uint32_t sink;
@@ -33,8 +31,10 @@ static int exercise_animation(const void *data, size_t size) {
     uint32_t n;
     for (n = 0; is_sound && n < animation.channel_count; n++) {
         const zpkg_channel *c = &animation.channels[n];
-        float *value = (float *)malloc(c->width * sizeof *value);
+        float *value;
         TEXT(animation, c->node_name), TOUCH(animation.floats, c->times), TOUCH(animation.floats, c->values);
+        if (c->path >= ZPKG_CHANNEL_PATH_COUNT || c->interpolation >= ZPKG_INTERPOLATION_COUNT) continue;
+        value = (float *)malloc(c->width * sizeof *value);
         for (step = -1; step < 5; step++)
             if (zpkg_animation_sample(&animation, n, animation.info->duration * (float)step / 3, value, c->width))
                 abort();
@@ -51,10 +51,10 @@ static void exercise_members(const zpkg_reflection *reflection, zpkg_span member
     for (n = 0; n < members.count; n++) TEXT(*reflection, reflection->members[members.first + n].name);
 }
 
-static void exercise_reflection(const void *data, size_t size) {
+static int exercise_reflection(const void *data, size_t size) {
     zpkg_reflection r;
     uint32_t n;
-    if (zpkg_reflection_view(&r, data, size) != ZPKG_OK) return;
+    if (zpkg_reflection_view(&r, data, size) != ZPKG_OK) return 0;
     TEXT(r, r.info->entry), TEXT(r, r.info->push_constants.name);
     exercise_members(&r, r.info->push_constants.members);
     for (n = 0; n < r.descriptor_count; n++)
@@ -62,13 +62,14 @@ static void exercise_reflection(const void *data, size_t size) {
     for (n = 0; n < r.constant_count; n++)
         TEXT(r, r.constants[n].name), touch(r.constants[n].value, r.constants[n].size);
     for (n = 0; n < r.input_count; n++) TEXT(r, r.inputs[n].name);
+    return 1;
 }
 
-static void exercise_atlas(const void *data, size_t size) {
+static int exercise_atlas(const void *data, size_t size) {
     zpkg_atlas atlas;
     const zpkg_sprite *found;
     uint32_t n;
-    if (zpkg_atlas_view(&atlas, data, size) != ZPKG_OK) return;
+    if (zpkg_atlas_view(&atlas, data, size) != ZPKG_OK) return 0;
     for (n = 0; n < atlas.sprite_count; n++) {
         const zpkg_sprite *sprite = &atlas.sprites[n];
         const char *name = atlas.text + sprite->name.first;
@@ -77,6 +78,7 @@ static void exercise_atlas(const void *data, size_t size) {
         if (strlen(name) == sprite->name.count && found != sprite) abort();
     }
     touch(atlas.info, sizeof *atlas.info);
+    return 1;
 }
 
 /* The kind whose view accepts the payload, or ZPKG_FILE. */
@@ -90,7 +92,7 @@ static uint32_t exercise_payload(const void *data, size_t size) {
         for (n = 0; n < texture.level_count; n++) touch(texture.levels[n].data, texture.levels[n].size);
         return ZPKG_TEXTURE;
     }
-    if (zpkg_mesh_view(&mesh, data, size) == ZPKG_OK) {
+    if (zpkg_mesh_view_encoded(&mesh, data, size) == ZPKG_OK) {
         TEXT(mesh, mesh.info->extras);
         for (n = 0; n < mesh.target_count; n++) TEXT(mesh, mesh.targets[n].name);
         for (n = 0; n < mesh.primitive_count; n++) {
@@ -137,8 +139,8 @@ static uint32_t exercise_payload(const void *data, size_t size) {
         }
         return ZPKG_SCENE;
     }
-    exercise_reflection(data, size);
-    exercise_atlas(data, size);
+    if (exercise_reflection(data, size)) return ZPKG_REFLECTION;
+    if (exercise_atlas(data, size)) return ZPKG_ATLAS;
     return exercise_animation(data, size) ? ZPKG_ANIMATION : ZPKG_FILE;
 }
 

@@ -16,7 +16,7 @@ static void exercise_pak(const zpkg_pak *pak) {
     uint32_t n;
     zpkg_mount_init(&mount, "/pak", NULL, NULL);
     (void)zpkg_mount_add(&mount, pak), (void)zpkg_mount_add(&mount, pak), (void)zpkg_expect(pak, "PC_Vulkan", "x");
-    (void)zpkg_mount_find(&mount, "/pak/a\\\xC3\x89/00000000-0000-0000-0000-000000000001.tex", &found);
+    (void)zpkg_mount_find_by_suffix(&mount, "/pak/a\\\xC3\x89/00000000-0000-0000-0000-000000000001.tex", &found);
     for (n = 0; n < pak->count && n < 64; n++) {
         const void *in_place;
         void *data;

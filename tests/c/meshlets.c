@@ -9,7 +9,7 @@ int main(void) {
     const zpkg_lod_meshlets *lod;
     const zpkg_meshlet *m;
     uint32_t n;
-    if (zpkg_mesh_view(&mesh, data, size) != ZPKG_OK) return printf("refused") < 0;
+    if (zpkg_mesh_view_encoded(&mesh, data, size) != ZPKG_OK) return printf("refused") < 0;
     lod = &mesh.lod_meshlets[mesh.primitives->lods.count - 1];
     m = &mesh.meshlets[lod->meshlets.first + lod->meshlets.count - 1];
     printf("%g %g %g", m->radius, m->cone_cutoff, m->cone_apex[2]);

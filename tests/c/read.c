@@ -1,6 +1,7 @@
-/* read [--callback] [--exact] [--together] [--platform=P] [--stamp=S] [--offset=N] PAK...
+/* read [--callback] [--by-suffix] [--together] [--platform=P] [--stamp=S] [--offset=N] PAK...
  * Mounts the paks at /pak. For each name on standard input, prints its size and payload, or a message.
- * After a tab, a name may have `OFFSET SIZE`, `regions` or `uses`. `?fetched` prints what the callback has read. */
+ * After a tab, a name may have `OFFSET SIZE`, `regions`, `uses` or `kind`. `?fetched` prints what the callback has
+ * read. */
 #define _POSIX_C_SOURCE 200809L
 #include <fcntl.h>
 #include <stdio.h>
@@ -15,10 +16,11 @@ static zpkg_result answer(const zpkg_entry *entry, const char *question, void **
     *size = entry->size;
     if (!strcmp(question, "regions")) return read_by_regions(entry, data);
     if (!strcmp(question, "uses")) return read_dependencies(entry, data, size);
+    if (!strcmp(question, "kind")) return *data = memset(malloc(*size = 1), (int)entry->kind, 1), ZPKG_OK;
     if (sscanf(question, "%llu %zu", &offset, size) == 2) return read_range(entry, offset, *size, data);
     result = read_entry(entry, data);
-    if (result == ZPKG_OK && entry->kind && entry->kind < ZPKG_SHADER && exercise_payload(*data, *size) != entry->kind)
-        puts("its view refuses it");
+    if (entry->kind == ZPKG_FILE || entry->kind == ZPKG_SHADER || entry->kind == ZPKG_SOUND) return result;
+    if (result == ZPKG_OK && exercise_payload(*data, *size) != entry->kind) puts("its view refuses it");
     return result;
 }
 
@@ -30,14 +32,14 @@ int main(int count, char **arguments) {
     zpkg_result result = ZPKG_OK;
     size_t offset = 0;
     uint32_t pak_count = 0;
-    int callback = 0, exact = 0, together = 0;
+    int callback = 0, by_suffix = 0, together = 0;
     zpkg_mount_init(&mount, "/pak", NULL, NULL);
     for (int n = 1; n < count && result == ZPKG_OK; n++) {
         const char *word = arguments[n];
         if (!strcmp(word, "--callback"))
             callback = 1;
-        else if (!strcmp(word, "--exact"))
-            exact = 1;
+        else if (!strcmp(word, "--by-suffix"))
+            by_suffix = 1;
         else if (!strcmp(word, "--together"))
             together = 1;
         else if (!strncmp(word, "--platform=", 11))
@@ -70,7 +72,7 @@ int main(int count, char **arguments) {
             printf("%s %llu\n", name + 1, (unsigned long long)(name[1] == 's' ? paks[0].size : bytes_fetched));
             continue;
         }
-        result = (exact ? zpkg_mount_find_exact : zpkg_mount_find)(&mount, name, &entry);
+        result = (by_suffix ? zpkg_mount_find_by_suffix : zpkg_mount_find)(&mount, name, &entry);
         if (result == ZPKG_OK) result = answer(&entry, question, &data, &size);
         if (result == ZPKG_OK) {
             printf("%zu\n", size);

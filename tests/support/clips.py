@@ -3,8 +3,8 @@
 import numpy as np
 
 from cook_rules.drafts.animation import RestNode
-from pakformat.payloads.animation import Channel
-from pakformat.payloads.scene import Entity
+from pakformat.schema.animation import Channel
+from pakformat.schema.scene import Entity
 from tests.support.samples import Gltf
 
 WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "weights": 5}

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pakformat import Entry, Mount, PakError
 from pakformat.payloads import load_animation, load_scene
-from pakformat.payloads.scene import Camera, Entity, Light, Scene
+from pakformat.schema.scene import Camera, Entity, Light, Scene
 from zpkg_tools.export.gltf_builder import GltfBuilder, Json, labels
 from zpkg_tools.export.gltf_meshes import MeshExporter, VariantSwap
 

@@ -6,10 +6,11 @@ from uuid import UUID
 
 from pakformat.container.mount import Mount
 from pakformat.payloads import load_material, load_texture
-from pakformat.payloads.material import GL_MIN_FILTERS, GL_WRAPS, Material, TextureBinding
+from pakformat.schema.material import Material, TextureBinding
 from pakformat.schema.texture_formats import FORMATS
 from zpkg_tools.export.gltf_builder import GltfBuilder, Json, labels
 from zpkg_tools.export.png import to_image, to_png, with_normal_z
+from zpkg_tools.gltf_samplers import GL_MIN_FILTERS, GL_WRAPS
 
 _FILTERS = {names: number for number, names in GL_MIN_FILTERS.items()}
 _WRAPS = {name: number for number, name in GL_WRAPS.items()}

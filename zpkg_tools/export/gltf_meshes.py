@@ -8,8 +8,8 @@ import numpy as np
 
 from pakformat.container.mount import Mount
 from pakformat.payloads import load_mesh
-from pakformat.payloads.mesh import Attribute, Mesh, Primitive
-from pakformat.payloads.scene import Entity
+from pakformat.schema.mesh import Attribute, Mesh, Primitive
+from pakformat.schema.scene import Entity
 from zpkg_tools.export.gltf_builder import INDICES, VERTICES, GltfBuilder, Json, labels
 from zpkg_tools.export.gltf_materials import MaterialExporter
 

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from pakformat.arrays import Array
+from pakformat.errors import require
 from pakformat.payloads import Mesh, Texture
-from pakformat.payloads.sections import require
 from pakformat.schema.texture_formats import FORMATS
 from zpkg_tools.export.png import to_8_bits, to_image
 from zpkg_tools.report.build import Asset

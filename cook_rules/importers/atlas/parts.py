@@ -11,7 +11,8 @@ from cook_rules.importers.atlas.layout import Layout, PageLayout, page_name
 from cook_rules.importers.atlas.outline import outline_of
 from cook_rules.importers.atlas.page import PagePicture
 from cook_rules.importers.settings import ImportSettings
-from pakformat.payloads.atlas import Atlas, Page, Sprite, encode_atlas
+from pakformat.payloads.atlas import encode_atlas
+from pakformat.schema.atlas import Atlas, Page, Sprite
 
 
 def read(source: Source, settings: ImportSettings) -> list[Part]:

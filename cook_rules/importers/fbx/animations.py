@@ -9,9 +9,9 @@ from cook_rules.importers.fbx.blend_channels import target_weights
 from cook_rules.importers.fbx.layout import Layout
 from cook_rules.importers.fbx.tracks import Take, Track
 from cook_rules.importers.polygons import require_finite
-from pakformat.payloads.animation import PATHS, Animation, Channel
-from pakformat.payloads.keyframes import dot
-from pakformat.payloads.scene import Entity
+from pakformat.posing.keyframes import dot
+from pakformat.schema.animation import PATHS, Animation, Channel
+from pakformat.schema.scene import Entity
 
 
 def describe_animation(scene: Any, layout: Layout, morphing: set[int], take: Take) -> AnimationDraft | None:

@@ -8,7 +8,7 @@ from cook_rules.drafts.source import Source
 from cook_rules.drafts.vectors import cross, dot, normalized
 from cook_rules.importers.polygons import require_finite
 from pakformat.arrays import Array
-from pakformat.payloads.transforms import compose
+from pakformat.posing.transforms import compose
 
 _ROUNDING = 1e-5  # a shape that turns no normal further than this needs no stream
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from cook_rules.drafts.source import Source
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.scene import Camera
+from pakformat.schema.scene import Camera
 
 # FBX's cameras look along +X, and a scene's along -Z.
 CAMERA_TURN = (0, -math.sqrt(0.5), 0, math.sqrt(0.5))

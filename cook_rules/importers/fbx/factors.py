@@ -10,7 +10,7 @@ import numpy as np
 
 from cook_rules.importers.polygons import require_finite
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.material import Material
+from pakformat.schema.material import Material
 
 # Lambert and Phong, and the Phong that stands in for a shader that ufbx does not know.
 CLASSIC = ("UNKNOWN", "FBX_LAMBERT", "FBX_PHONG")

@@ -4,7 +4,7 @@ from typing import Any
 
 from cook_rules.importers.scenes import parents_first
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.scene import Entity
+from pakformat.schema.scene import Entity
 
 
 class Layout:

@@ -8,7 +8,7 @@ import numpy as np
 from cook_rules.drafts.source import Source
 from cook_rules.importers.polygons import require_finite
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.scene import LIGHT_TYPES, Light
+from pakformat.schema.scene import LIGHT_TYPES, Light
 
 # FBX's lights shine along -Y, and a scene's along -Z.
 LIGHT_TURN = (-math.sqrt(0.5), 0, 0, math.sqrt(0.5))

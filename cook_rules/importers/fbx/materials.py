@@ -11,7 +11,7 @@ from cook_rules.importers.fbx.factors import CLASSIC, number, own_number, read_f
 from cook_rules.importers.fbx.images import Images
 from cook_rules.importers.fbx.maps import Map, read_map
 from cook_rules.importers.materials import link_texture
-from pakformat.payloads.material import Material, TextureBinding
+from pakformat.schema.material import Material, TextureBinding
 
 # By ufbx's name for the input. The first of two for one slot takes it.
 _SLOTS = {
@@ -91,7 +91,7 @@ def build_material(surface: Surface, images: Images, link: Linker) -> MaterialDr
         reference = images.reference(found.file)
         uuid = link_texture(link, reference, slot, material, alpha_known=not surface.alpha_is_open)
         material.textures.append(
-            TextureBinding(slot, uuid, found.uv_set, strength=found.strength, **found.sampling)
+            TextureBinding(uuid, slot, found.uv_set, strength=found.strength, **found.sampling)
         )
         if slot == "base_color" and surface.alpha_is_open and material.alpha_mode == "opaque":
             draft.alpha_from = images.picture(found.file)

@@ -14,7 +14,8 @@ from cook_rules.importers.fbx.skins import Joint, Skinning
 from cook_rules.importers.polygons import require_finite
 from cook_rules.importers.scenes import attach, parents_first
 from pakformat.arrays import Array
-from pakformat.payloads.scene import Entity, Scene, Skin
+from pakformat.schema.scene import Entity, Scene, Skin
+from pakformat.schema.scene import Joint as Bind
 
 
 class MeshPart(NamedTuple):
@@ -104,7 +105,7 @@ def _skin(layout: Layout, name: str, joints: list[tuple[int, Array]]) -> Skin:
     for place, _ in joints:  # a bone may be bound in two poses, and glTF lists a joint once
         places[layout.add_child(place) if place in places else place] = None
     binds = require_finite(np.array([bind.T.ravel() for _, bind in joints]), "a bind pose")
-    return Skin(name, "", list(places), binds)
+    return Skin(name, "", list(map(Bind, places, binds.tolist())))
 
 
 def _turned_child(layout: Layout, parent: int, turn: tuple[float, ...]) -> Entity:

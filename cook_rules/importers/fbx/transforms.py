@@ -7,8 +7,8 @@ import numpy as np
 from cook_rules.importers.polygons import require_finite
 from cook_rules.importers.scenes import place, unit_quaternion
 from pakformat.arrays import Array
-from pakformat.payloads.scene import Entity
-from pakformat.payloads.transforms import compose
+from pakformat.posing.transforms import compose
+from pakformat.schema.scene import Entity
 
 Numbers = tuple[float, ...]
 

@@ -9,8 +9,8 @@ from cook_rules.importers.gltf.document import Document
 from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.scenes import place, unit_quaternion
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.animation import Animation, Channel
-from pakformat.payloads.scene import Entity
+from pakformat.schema.animation import Animation, Channel
+from pakformat.schema.scene import Entity
 
 _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "weights": 1}
 

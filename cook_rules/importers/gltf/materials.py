@@ -19,7 +19,8 @@ from cook_rules.importers.gltf.spec_gloss import core_fields
 from cook_rules.importers.images.opening import open_image
 from cook_rules.importers.materials import link_texture
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.material import GL_MIN_FILTERS, GL_WRAPS, Material, TextureBinding
+from pakformat.schema.material import Material, TextureBinding
+from zpkg_tools.gltf_samplers import GL_MIN_FILTERS, GL_WRAPS
 
 _IN_THE_STRUCT = ("emissive_strength", "ior", "transmission", "unlit")
 

@@ -14,7 +14,7 @@ from cook_rules.importers.gltf.variants import declared_variants, materials_by_v
 from cook_rules.importers.scenes import attach, parents_first, place, unit_quaternion
 from cook_rules.parsing.text import encode_json
 from pakformat.arrays import Array
-from pakformat.payloads.scene import Camera, Entity, Light, Scene, Skin, Swap
+from pakformat.schema.scene import Camera, Entity, Joint, Light, Scene, Skin, Swap
 
 _INSTANCE_COLUMNS = {"TRANSLATION": slice(0, 3), "ROTATION": slice(3, 7), "SCALE": slice(7, 10)}
 
@@ -131,9 +131,8 @@ def _skin(document: Document, given: schema.Skin, places: dict[int, int]) -> Ski
     if len(binds) < count or not all(joint in places for joint in given.joints):
         raise broken(f"the skin {given.name or ''!r} lacks a joint or its inverse bind matrix")
     skeleton = -1 if given.skeleton is None else places.get(given.skeleton, -1)
-    return Skin(
-        given.name or "", encode_json(given.extras), [places[j] for j in given.joints], binds, skeleton
-    )
+    joints = [Joint(places[node], bind) for node, bind in zip(given.joints, binds.tolist(), strict=True)]
+    return Skin(given.name or "", encode_json(given.extras), joints, skeleton)
 
 
 def _camera(given: schema.Camera) -> Camera:

@@ -4,7 +4,7 @@ from cook_rules.importers.gltf import schema
 from cook_rules.importers.gltf.document import Document
 from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.scene import Variant
+from pakformat.schema.scene import Variant
 
 _EXTENSION = "KHR_materials_variants"
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from cook_rules.importers.obj.statements import files_in, has_escapes
-from pakformat.payloads.material import TextureBinding
+from pakformat.schema.material import TextureBinding
 
 _NUMBER = r"\s+[-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)(?:e(?:-\d+|\+?0*\d))?(?!\S)"
 _OPTION = re.compile(
@@ -50,7 +50,7 @@ def parse_map(line: bytes, number: int) -> Map:
 
 def bind(slot: str, texture: UUID, given: Map) -> TextureBinding:
     (u, v), (scale_u, scale_v) = given.numbers("o", 0, 0), given.numbers("s", 1, 1)
-    binding = TextureBinding(slot, texture, scale=(scale_u, scale_v), strength=given.numbers("bm", 1)[0])
+    binding = TextureBinding(texture, slot, scale=(scale_u, scale_v), strength=given.numbers("bm", 1)[0])
     binding.offset = (u, 1 - scale_v - v)  # V is flipped
     if slot in HEIGHT_SLOTS:
         binding.strength *= given.numbers("mm", 0, 1)[1]

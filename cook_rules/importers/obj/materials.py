@@ -14,7 +14,7 @@ from cook_rules.importers.materials import link_texture
 from cook_rules.importers.obj.maps import Map, bind, lost_options
 from cook_rules.importers.obj.mtl import Definition
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.material import Material
+from pakformat.schema.material import Material
 
 _MAPPED = ("kd", "ke", "ns", "ni", "d", "tr", "pr", "pm")
 _Numbers = dict[str, list[float]]

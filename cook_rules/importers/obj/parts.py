@@ -14,8 +14,8 @@ from cook_rules.importers.obj.parse import Group, parse
 from cook_rules.importers.scenes import attach
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.parsing.paths import UniqueNames
-from pakformat.payloads.material import Material
-from pakformat.payloads.scene import Entity, Scene
+from pakformat.schema.material import Material
+from pakformat.schema.scene import Entity, Scene
 
 
 def read(source: Source, settings: ImportSettings) -> Iterator[Part]:

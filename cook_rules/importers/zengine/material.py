@@ -13,7 +13,7 @@ from cook_rules.importers.materials import link_texture
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.parsing.schema import Real, Vec4, convert
 from cook_rules.parsing.text import decode_json, encode_json
-from pakformat.payloads.material import Material, TextureBinding
+from pakformat.schema.material import Material, TextureBinding
 
 _NIL = UUID(int=0)
 _BLACK = (0.0, 0.0, 0.0, 0.0)
@@ -65,7 +65,7 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
     def build(link: Linker) -> MaterialDraft:
         material = _as_the_engine_shades(file, maps.keys())
         for slot, texture in maps.items():
-            material.textures.append(TextureBinding(slot, link_texture(link, texture, slot, material)))
+            material.textures.append(TextureBinding(link_texture(link, texture, slot, material), slot))
         return MaterialDraft(material)
 
     return [Part("material", "", build, str(file.uuid) if file.uuid.int else "")]

@@ -13,7 +13,7 @@ from cook_rules.importers.polygons import require_finite
 from cook_rules.importers.scenes import attach, parents_first, place
 from cook_rules.importers.settings import ImportSettings
 from pakformat.arrays import Array
-from pakformat.payloads.scene import Entity, Scene
+from pakformat.schema.scene import Entity, Scene
 
 _MAGIC_AND_VERSION = (0x5A4D5348, 65536)
 _SUBMESH = np.dtype([("material", "V16"), ("fields", "<u4", 9)])

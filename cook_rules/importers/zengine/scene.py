@@ -13,7 +13,7 @@ from cook_rules.importers.settings import ImportSettings
 from cook_rules.importers.zengine.document import CURE, load_document
 from cook_rules.parsing.schema import Real, Vec3, convert
 from cook_rules.parsing.text import encode_json
-from pakformat.payloads.scene import LIGHT_TYPES, Camera, Entity, Light, Scene
+from pakformat.schema.scene import LIGHT_TYPES, Camera, Entity, Light, Scene
 
 _Fields = TypeVar("_Fields")
 _Degrees = Annotated[float, msgspec.Meta(ge=0, le=180)]

@@ -8,8 +8,9 @@ from cook_rules.drafts.animation import AnimationDraft
 from cook_rules.kinds.animation import AnimationSettings
 from cook_rules.kinds.animation.shrink import shrink
 from cook_rules.kinds.kind import Workbench
-from pakformat.payloads.animation import Channel, encode_animation
+from pakformat.payloads.animation import encode_animation
 from pakformat.payloads.packed_clip import encode_packed
+from pakformat.schema.animation import Channel
 
 
 def cook_animation(draft: AnimationDraft, settings: AnimationSettings, bench: Workbench) -> bytes:

@@ -4,8 +4,8 @@ import numpy as np
 
 from cook_rules.kinds.animation.tracks import Tracks
 from pakformat.arrays import Array
-from pakformat.payloads.keyframes import dot, normalized
 from pakformat.payloads.packed_clip import GRIDS, PackedChannel, from_integers, is_projected
+from pakformat.posing.keyframes import dot, normalized
 
 _STEP = 1.15  # a grid's, in allowances: the most at which rounding three components stays within one
 _TANGENT_PULL = 0.5  # tangents move a spline by less than this times their size and its seconds

@@ -10,7 +10,7 @@ from cook_rules.kinds.animation.pieces import Pieces
 from cook_rules.kinds.animation.skeleton import Skeleton
 from cook_rules.kinds.animation.tracks import Tracks
 from pakformat.arrays import Array
-from pakformat.payloads.keyframes import length
+from pakformat.posing.keyframes import length
 
 _REMEMBERED_BATCHES = 32
 

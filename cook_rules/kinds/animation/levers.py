@@ -7,7 +7,7 @@ import numpy as np
 from cook_rules.kinds.animation.skeleton import Skeleton
 from cook_rules.kinds.animation.tracks import Tracks
 from pakformat.arrays import Array
-from pakformat.payloads.keyframes import length
+from pakformat.posing.keyframes import length
 
 REACH = 0.1  # metres from a joint to the points that stand for its skin
 _LEAST_SCALE = 0.01  # of a joint's largest, as at a scale of 0 none of its points is 10 cm away

@@ -7,7 +7,7 @@ import numpy as np
 from cook_rules.kinds.animation.skeleton import Skeleton
 from cook_rules.kinds.animation.tracks import Tracks
 from pakformat.arrays import Array
-from pakformat.payloads.keyframes import length
+from pakformat.posing.keyframes import length
 
 _MOST_MOTION = 0.25  # in a piece, along any chain of joints: radians turned, and relative changes of scale
 _SPLINE_PIECES = 8  # at least, from one key to the next, as a spline's error bends more than a line's

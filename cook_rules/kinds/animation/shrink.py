@@ -12,8 +12,8 @@ from cook_rules.kinds.animation.pieces import cut_into_pieces
 from cook_rules.kinds.animation.skeleton import Skeleton
 from cook_rules.kinds.animation.tracks import Tracks, by_form
 from pakformat.arrays import Array
-from pakformat.payloads.animation import Channel
 from pakformat.payloads.packed_clip import PackedChannel
+from pakformat.schema.animation import Channel
 
 _USABLE = 0.98  # of the tolerance. The rest is for what the gauge's parabolas miss.
 _STILL_SHARE = 1 / 16  # for a channel that hardly moves. It has one key, so precision is cheap.

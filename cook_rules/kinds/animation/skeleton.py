@@ -7,7 +7,7 @@ import numpy as np
 
 from cook_rules.drafts.animation import RestNode
 from pakformat.arrays import Array
-from pakformat.payloads.animation import Channel
+from pakformat.schema.animation import Channel
 
 Pose = dict[str, Array]  # by path: components, joints, and then any axes of time
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from pakformat.arrays import Array
-from pakformat.payloads.animation import Channel
-from pakformat.payloads.keyframes import dot, interpolate, length
+from pakformat.posing.keyframes import dot, interpolate, length
+from pakformat.schema.animation import Channel
 
 
 class Tracks:

@@ -16,7 +16,9 @@ from cook_rules.kinds.mesh.meshlets import build_meshlets
 from cook_rules.kinds.mesh.order import cache_order
 from cook_rules.kinds.mesh.packing import Grid, pack_attribute
 from cook_rules.kinds.mesh.vertices import Geometry, join
-from pakformat.payloads.mesh import SEMANTICS, Attribute, Lod, Mapper, Mesh, Primitive, encode_mesh
+from pakformat.payloads.mesh import Mapper, encode_mesh
+from pakformat.schema.mesh import Attribute, Lod, Mesh, MorphTarget, Primitive
+from pakformat.schema.vertices import semantic_code
 
 _MAX_16_BIT_VERTICES = 65535  # the index 65535 restarts a strip
 _THREADED_INDICES = 100_000  # in a smaller primitive, threads cost what they save
@@ -36,7 +38,8 @@ def _cook(draft: MeshDraft, settings: MeshSettings, mapper: Mapper) -> bytes:
         pieces = _merged(pieces)
     grid = _position_grid([g for _, g in pieces], settings.grid) if settings.quantize and pieces else None
     primitives = [_pack(primitive, geometry, grid, settings, mapper) for primitive, geometry in pieces]
-    return encode_mesh(Mesh(primitives, draft.targets, draft.extras, settings.codec), mapper)
+    targets = [MorphTarget(*target) for target in draft.targets]
+    return encode_mesh(Mesh(primitives, targets, draft.extras, settings.codec), mapper)
 
 
 def _merged(pieces: list[tuple[PrimitiveDraft, Geometry]]) -> list[tuple[PrimitiveDraft, Geometry]]:
@@ -86,7 +89,7 @@ def _position_grid(geometries: list[Geometry], exponent: int) -> Grid:
 def _pack(
     draft: PrimitiveDraft, geometry: Geometry, grid: Grid | None, settings: MeshSettings, mapper: Mapper
 ) -> Primitive:
-    names = sorted(geometry.streams, key=lambda name: (name[1], SEMANTICS.index(name[0])))
+    names = sorted(geometry.streams, key=lambda name: (name[1], semantic_code(name[0])))
     attributes = list(
         mapper(lambda name: pack_attribute(name[0], name[1], geometry.streams[name], grid), names)
     )
@@ -111,7 +114,7 @@ def _pack(
         for lod in lods:
             lod.meshlets = build_meshlets(positions, lod.indices, *limits)
     return Primitive(
-        draft.topology, draft.material_slot, attributes, lods, _bounds(attributes[0]), draft.extras
+        draft.topology, draft.material_slot, attributes, lods, _bounds(attributes[0]), extras=draft.extras
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from cook_rules.kinds.mesh.meshoptimizer import load_meshoptimizer
 from pakformat.arrays import Array
-from pakformat.payloads.mesh import Attribute
+from pakformat.schema.mesh import Attribute
 
 _MIN_GAIN = 0.9
 _MAX_RELATIVE_ERROR = 0.25

@@ -4,7 +4,7 @@ import numpy as np
 
 from cook_rules.kinds.mesh.meshoptimizer import Bounds, load_meshoptimizer
 from pakformat.arrays import Array
-from pakformat.payloads.meshlets import MESHLET, Meshlets
+from pakformat.schema.mesh import MESHLET, Meshlets
 
 _CONE_WEIGHT = 0.25  # as meshoptimizer advises where clusters are culled by their cones
 

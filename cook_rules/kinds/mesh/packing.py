@@ -5,7 +5,8 @@ import numpy as np
 
 from cook_rules.drafts.rows import column_bounds
 from pakformat.arrays import Array
-from pakformat.payloads.mesh import VERTEX_FORMATS, Attribute
+from pakformat.schema.mesh import Attribute
+from pakformat.schema.vertices import VERTEX_FORMATS
 
 Grid = tuple[Array, float]  # the corner and the step of the grid to which positions are rounded
 
@@ -24,7 +25,7 @@ def pack_attribute(semantic: str, target: int, values: Array, grid: Grid | None)
             semantic,
             _FORMATS[np.dtype("<f4"), values.shape[1], False],
             values.astype("<f4", copy=False),
-            target,
+            target=target,
         )
     if semantic == "position":
         return _ranged(semantic, values, grid[0], np.full(3, grid[1]))

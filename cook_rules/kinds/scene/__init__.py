@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from cook_rules.kinds.kind import Cooker, Estimate, Kind
 
 if TYPE_CHECKING:
-    from pakformat.payloads.scene import Scene
+    from pakformat.schema.scene import Scene
 
 
 def _cooker() -> "Cooker[Scene, tuple[()]]":

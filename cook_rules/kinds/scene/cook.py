@@ -1,7 +1,8 @@
 """Writes the payload."""
 
 from cook_rules.kinds.kind import Workbench
-from pakformat.payloads.scene import Scene, encode_scene
+from pakformat.payloads.scene import encode_scene
+from pakformat.schema.scene import Scene
 
 
 def cook_scene(scene: Scene, settings: tuple[()], bench: Workbench) -> bytes:

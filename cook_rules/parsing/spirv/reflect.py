@@ -10,7 +10,8 @@ from cook_rules.errors import CookError
 from cook_rules.parsing.spirv.module import DAMAGED, Decoration, EntryPoint, Module, Op
 from cook_rules.parsing.spirv.types import Types
 from pakformat.errors import PakError
-from pakformat.payloads.reflection import (
+from pakformat.payloads.reflection import encode_reflection
+from pakformat.schema.reflection import (
     DESCRIPTOR_TYPES,
     STAGES,
     Constant,
@@ -18,7 +19,6 @@ from pakformat.payloads.reflection import (
     PushConstants,
     Reflection,
     VertexInput,
-    encode_reflection,
 )
 
 _STAGE_BITS = {name: bit for bit, name in STAGES.items()}

@@ -6,7 +6,8 @@ from functools import cache
 
 from cook_rules.errors import CookError
 from cook_rules.parsing.spirv.module import Decoration, Module, Op, as_bytes
-from pakformat.payloads.reflection import Member, constant_value
+from pakformat.payloads.reflection import constant_value
+from pakformat.schema.reflection import Member
 
 _ARRAYS = (Op.TypeArray, Op.TypeRuntimeArray)
 _COMPOSITE_EXTRACT = 81

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pakformat.payloads.scene import Entity
+from pakformat.schema.scene import Entity
 
 
 class Target(NamedTuple):

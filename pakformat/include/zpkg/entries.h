@@ -1,0 +1,126 @@
+/* Reads an entry's rows of the table and the index. */
+#ifndef ZPKG_ENTRIES_H_
+#define ZPKG_ENTRIES_H_
+
+#include "names.h"
+
+enum { ZPKG_BLOCK_ROW_SIZE_ = 32, ZPKG_TRAILER_SIZE_ = 20, ZPKG_MAX_BLOCK_SIZE_ = 1 << 22, ZPKG_MAX_GROWTH_ = 4096 };
+
+static inline zpkg_result zpkg_unindexed_size_(zpkg_entry *entry) {
+    uint8_t head[18] = {0};
+    size_t size = entry->stored_size < sizeof head ? entry->stored_size : sizeof head;
+    entry->size = entry->stored_size;
+    if (entry->flags) ZPKG_TRY_(zpkg_fetch_(entry->pak, entry->offset, head, size));
+    if (entry->flags == ZPKG_LZ4) entry->size = zpkg_u32_(head);
+#ifndef ZPKG_NO_ZSTD
+    if (entry->flags == ZPKG_ZSTD) {
+        unsigned long long content = ZSTD_getFrameContentSize(head, size);
+        ZPKG_REQUIRE_(content <= UINT32_MAX);
+        entry->size = (uint32_t)content;
+    }
+#endif
+    return ZPKG_OK;
+}
+
+/* Reads a row or the trailer of an entry's table of blocks. Each ends in its own checksum. */
+static inline zpkg_result zpkg_table_part_(const zpkg_entry *entry, uint64_t from_end, uint8_t *out, size_t size) {
+    ZPKG_REQUIRE_(from_end <= entry->stored_size);
+    ZPKG_TRY_(zpkg_fetch_(entry->pak, entry->offset + entry->stored_size - from_end, out, size));
+    ZPKG_REQUIRE_(ZPKG_CRC32(0, out, size - 4) == zpkg_u32_(out + size - 4));
+    return ZPKG_OK;
+}
+
+static inline uint64_t zpkg_table_size_(uint32_t rows) {
+    return (uint64_t)rows * ZPKG_BLOCK_ROW_SIZE_ + ZPKG_TRAILER_SIZE_;
+}
+
+static inline zpkg_result zpkg_open_blocks_(zpkg_entry *entry) {
+    uint8_t trailer[ZPKG_TRAILER_SIZE_];
+    uint32_t count;
+    ZPKG_TRY_(zpkg_table_part_(entry, sizeof trailer, trailer, sizeof trailer));
+    entry->block_size_ = zpkg_u32_(trailer + 4);
+    entry->region_count = count = zpkg_u32_(trailer + 8);
+    entry->row_count_ = zpkg_u32_(trailer + 12);
+    ZPKG_REQUIRE_(zpkg_u32_(trailer) == entry->size && zpkg_table_size_(entry->row_count_) <= entry->stored_size);
+    ZPKG_REQUIRE_(entry->block_size_ - 1 < ZPKG_MAX_BLOCK_SIZE_ && count - 1 < entry->size);
+    ZPKG_REQUIRE_(entry->size <= (uint64_t)count * entry->block_size_);
+    ZPKG_REQUIRE_(entry->row_count_ == count || (entry->flags & ZPKG_BORROWS && entry->row_count_ < count));
+    return ZPKG_OK;
+}
+
+/* An older pak calls these kinds files, with an extension that their paths do not have. */
+static inline void zpkg_migrate_kind_(zpkg_entry *entry, const char *ending, zpkg_kind kind) {
+    uint64_t path_end = (uint64_t)entry->text_ + entry->path_size;
+    size_t size = strlen(ending);
+    if (entry->extension_size_ != size - 1) return;
+    if (zpkg_spells_(entry->pak, path_end + 1, size - 1, ending + 1, size - 1) != ZPKG_OK) return;
+    if (entry->path_size <= size || zpkg_spells_(entry->pak, path_end - size, size, ending, size) != ZPKG_OK)
+        entry->kind = kind;
+}
+
+static inline zpkg_result zpkg_entry_at(const zpkg_pak *pak, uint32_t index, zpkg_entry *entry) {
+    uint8_t raw[ZPKG_ROW_SIZE_ + ZPKG_DETAIL_SIZE_], *detail = raw + ZPKG_ROW_SIZE_;
+    uint64_t most;
+    if (index >= pak->count) return ZPKG_NOT_FOUND;
+    memset(entry, 0, sizeof *entry);
+    entry->pak = pak;
+    ZPKG_TRY_(zpkg_fetch_(pak, ZPKG_HEADER_SIZE_ + (uint64_t)index * ZPKG_ROW_SIZE_, raw, ZPKG_ROW_SIZE_));
+    memcpy(entry->uuid.bytes, raw, 16);
+    entry->offset = zpkg_u64_(raw + 16);
+    entry->stored_size = zpkg_u32_(raw + 24);
+    entry->flags = zpkg_u16_(raw + 28);
+    ZPKG_REQUIRE_(entry->offset <= pak->data_end_ && entry->stored_size <= pak->data_end_ - entry->offset);
+    if (pak->has_index) {
+        uint32_t crc, text_size;
+        ZPKG_TRY_(zpkg_fetch_(pak, pak->data_end_ + (uint64_t)index * ZPKG_DETAIL_SIZE_, detail, ZPKG_DETAIL_SIZE_));
+        entry->size = zpkg_u32_(detail);
+        entry->crc32 = zpkg_u32_(detail + 4);
+        entry->text_ = zpkg_u32_(detail + 8);
+        entry->path_size = zpkg_u16_(detail + 12);
+        entry->extension_size_ = detail[14];
+        entry->kind = detail[15] < ZPKG_KIND_COUNT ? detail[15] : (uint32_t)ZPKG_FILE;
+        text_size = entry->path_size + entry->extension_size_ + 2;
+        crc = (uint32_t)ZPKG_CRC32(0, raw, sizeof raw - 4);
+        ZPKG_REQUIRE_((uint64_t)entry->text_ + text_size <= pak->text_size_);
+        ZPKG_TRY_(zpkg_crc_range_(pak, pak->text_ + entry->text_, text_size, &crc));
+        ZPKG_REQUIRE_(crc == zpkg_u32_(detail + 16));
+        if (!detail[15] && !(pak->flags_ & ZPKG_KINDS_AS_WRITTEN_)) {
+            zpkg_migrate_kind_(entry, ".zatlas", ZPKG_ATLAS);
+            zpkg_migrate_kind_(entry, ".zreflect", ZPKG_REFLECTION);
+        }
+    } else {
+        ZPKG_TRY_(zpkg_unindexed_size_(entry));
+    }
+    if (entry->flags & ZPKG_BLOCKS) return zpkg_open_blocks_(entry);
+    entry->region_count = 1;
+    /* No codec expands further, so a forged size cannot make the caller allocate gigabytes. */
+    most = (uint64_t)entry->stored_size * (entry->flags & ZPKG_ZSTD ? 32768 : 255);
+    if (entry->size > most && entry->flags & ~(uint32_t)(ZPKG_LZ4 | ZPKG_ZSTD)) return ZPKG_UNSUPPORTED;
+    ZPKG_REQUIRE_(entry->flags ? entry->size <= most : entry->size == entry->stored_size);
+    return ZPKG_OK;
+}
+
+static inline zpkg_result zpkg_entry_path(const zpkg_entry *entry, char *out, size_t capacity) {
+    if (!out || capacity <= entry->path_size) return ZPKG_BAD_BUFFER;
+    out[entry->path_size] = 0;
+    return zpkg_fetch_(entry->pak, entry->pak->text_ + entry->text_, out, entry->path_size);
+}
+
+static inline zpkg_result zpkg_dependencies(const zpkg_entry *entry, zpkg_uuid *out, size_t capacity, uint32_t *count) {
+    const zpkg_pak *pak = entry->pak;
+    uint64_t list = (uint64_t)entry->text_ + entry->path_size + entry->extension_size_ + 2, size;
+    uint8_t word[4];
+    uint32_t crc = 0;
+    *count = 0;
+    if (!(pak->flags_ & ZPKG_LISTS_DEPENDENCIES_)) return ZPKG_WRONG_VERSION;
+    ZPKG_TRY_(zpkg_fetch_(pak, pak->text_ + list, word, sizeof word));
+    size = sizeof *out * (uint64_t)zpkg_u32_(word);
+    ZPKG_REQUIRE_(list + size + 8 <= pak->text_size_);
+    ZPKG_TRY_(zpkg_crc_range_(pak, pak->text_ + list, 4 + size, &crc));
+    ZPKG_TRY_(zpkg_fetch_(pak, pak->text_ + list + 4 + size, word, sizeof word));
+    ZPKG_REQUIRE_(crc == zpkg_u32_(word));
+    *count = (uint32_t)(size / sizeof *out);
+    return capacity < *count ? ZPKG_BAD_BUFFER : zpkg_fetch_(pak, pak->text_ + list + 4, out, (size_t)size);
+}
+
+#endif

@@ -1,0 +1,1 @@
+"""The arithmetic of playing a clip on a scene."""

@@ -1,0 +1,181 @@
+"""Writes and reads a payload of any layout. docs/payload-formats.md describes the frame.
+
+A section is the heads of its records and then their tails, so the heads stay a plain C array however the
+record grows. A reader passes over sections, and ends of tails, that it does not know.
+"""
+
+from collections import Counter
+from struct import Struct
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pakformat.container.layout import ALIGNMENT, align
+from pakformat.errors import WrongPak, require, require_kind, require_size
+from pakformat.schema.fields import Row
+from pakformat.schema.records import Layout, Record, Section
+
+HEADER = Struct("<4sHHII")  # magic, version, section count, size, zero
+PLACE = Struct("<3I")  # a section's offset, element count and element size
+_FIRST_PLACE = Struct("<2I")
+
+
+class Writer:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._heads: dict[str, list[bytes | memoryview]] = {name: [] for name in layout.sections}
+        self._tails: dict[str, list[bytes]] = {name: [] for name in layout.sections}
+        self._counts = dict.fromkeys(layout.sections, 0)
+        self._texts: dict[str, tuple[int, int]] = {}
+        self._shared: dict[
+            int, tuple[tuple[int, int], object]
+        ] = {}  # each run is kept, so that its id stays its own
+        self.text("")
+
+    def text(self, text: str) -> tuple[int, int]:
+        if text not in self._texts:
+            self._texts[text] = self.new_text(text)
+        return self._texts[text]
+
+    def new_text(self, text: str) -> tuple[int, int]:
+        first, data = self._counts["text"], text.encode()
+        self._heads["text"].append(data + b"\0")
+        self._counts["text"] += len(data) + 1
+        return first, len(data)
+
+    def add(self, name: str, run: Any, shared: bool = False) -> tuple[int, int]:
+        """Returns the run's first element and count. An array is not copied until `finish`."""
+        if shared and id(run) in self._shared:
+            return self._shared[id(run)][0]
+        section, first = self._layout.sections[name], self._counts[name]
+        count = self._add_elements(section, run) if section.dtype is None else self._add_array(section, run)
+        self._counts[name] += count
+        if padding := -count % section.alignment:
+            self._heads[name].append(bytes(padding * section.size))
+            self._counts[name] += padding
+        if shared:
+            self._shared[id(run)] = (first, count), run
+        return first, count
+
+    def _add_elements(self, section: Section, run: Any) -> int:
+        for element in run:
+            row: Row = []
+            section.element.write(element, row, self)
+            data = section.struct.pack(*row)
+            self._heads[section.name].append(data[: section.head_size])
+            self._tails[section.name].append(data[section.head_size :])
+        return len(run)
+
+    def _add_array(self, section: Section, run: Any) -> int:
+        if not len(run):
+            return 0
+        data = np.ascontiguousarray(run, np.dtype(section.dtype).base).ravel().view(np.uint8).data
+        self._heads[section.name].append(data)
+        return len(data) // section.size
+
+    def finish(self, root: object, **runs: Any) -> bytes:
+        """`runs` gives whole sections, in place of the root's fields."""
+        self.add("info", [root])
+        for name, run in ({name: getattr(root, name) for name in self._layout.whole} | runs).items():
+            self.add(name, run)
+        sections = list(self._layout.sections.values())
+        while not self._counts[sections[-1].name]:
+            sections.pop()
+        places, end = [], HEADER.size + PLACE.size * len(sections)
+        body: list[bytes | memoryview] = []
+        for section in sections:
+            start, count = align(end), self._counts[section.name]
+            places.append(PLACE.pack(start, count, section.size))
+            body += (bytes(start - end), *self._heads[section.name], *self._tails[section.name])
+            end = start + count * section.size
+        header = HEADER.pack(self._layout.magic, self._layout.version, len(sections), end, 0)
+        return b"".join([header, *places, *body])
+
+
+class _Place(NamedTuple):
+    offset: int
+    length: int
+    element_size: int
+
+
+class Reader:
+    """Checks every range that the layout describes, as it is read."""
+
+    def __init__(self, layout: Layout, payload: bytes) -> None:
+        self._layout, self._payload = layout, memoryview(payload)
+        self._places = _read_places(layout, self._payload)
+        self._sections: dict[str, Any] = {}
+        self._texts: dict[tuple[int, int], str] = {}
+        self._taken: Counter[str] = Counter()
+        require(self.count("info") == 1, "it has no record of the whole")
+        for section in layout.sections.values():
+            if section.one_for and self.count(section.name):
+                require(
+                    self.count(section.name) == self.count(section.one_for), f"its {section.name} are cut"
+                )
+
+    def root(self) -> Any:
+        (root,) = self.section("info")
+        for name in self._layout.whole:
+            setattr(root, name, self.section(name))
+        return root
+
+    def count(self, name: str) -> int:
+        return self._places[name].length if name in self._places else 0
+
+    def text(self, first: int, size: int) -> str:
+        if (first, size) not in self._texts:
+            data = self.run("text", first, size + 1, shared=False)
+            require(not data[-1], "a string does not end")
+            self._texts[first, size] = str(data[:-1], "utf-8", "replace")
+        return self._texts[first, size]
+
+    def run(self, name: str, first: int, count: int, shared: bool) -> Any:
+        self._taken[name] += 0 if shared else count
+        require(max(first + count, self._taken[name]) <= self.count(name), f"its {name} are out of bounds")
+        require(first % self._layout.sections[name].alignment == 0, f"its {name} are misaligned")
+        return self.section(name)[first : first + count]
+
+    def section(self, name: str) -> Any:
+        if name not in self._sections:
+            section = self._layout.sections[name]
+            offset, count, size = self._places.get(name) or (0, 0, section.size)
+            if section.dtype is not None:
+                self._sections[name] = np.frombuffer(self._payload, section.dtype, count, offset)
+            else:
+                rows = enumerate(self._rows(section, offset, count, size))
+                self._sections[name] = [section.element.read(row, self, position) for position, row in rows]
+        return self._sections[name]
+
+    def _rows(self, section: Section, offset: int, count: int, size: int) -> list[tuple[Any, ...]]:
+        head, tail = section.head_size, size - section.head_size
+        heads, tails = self._payload[offset:], self._payload[offset + count * head :]
+        if size == head == section.size:
+            return list(section.struct.iter_unpack(heads[: count * size]))
+        fields = section.element.fields if isinstance(section.element, Record) else ()
+        first_lacking = next((f.numbers.start for f in fields if f.offset + f.size > size), None)
+        filler = bytes(section.size)
+        rows = (b"".join([heads[n * head :][:head], tails[n * tail :][:tail], filler]) for n in range(count))
+        return [section.struct.unpack_from(row)[:first_lacking] for row in rows]
+
+
+def _read_places(layout: Layout, payload: memoryview) -> dict[str, _Place]:
+    require_kind(payload, layout.magic, layout.name)
+    require_size(payload, HEADER.size)
+    _, version, count, size, _ = HEADER.unpack_from(payload)
+    if version not in (layout.first_version, layout.version):
+        raise WrongPak(f"payload version {version} is not known here; cook it again")
+    require_size(payload, size)
+    row = PLACE if version == layout.version else _FIRST_PLACE
+    require(HEADER.size + row.size * count <= size, "its list of sections is cut short")
+    places = {}
+    for number, section in zip(range(count), layout.sections.values(), strict=False):
+        offset, length, *stated = row.unpack_from(payload, HEADER.size + row.size * number)
+        element_size = stated[0] if stated else section.head_size
+        tail_size = element_size - section.head_size
+        require(tail_size >= 0 and tail_size % 4 == 0, f"its {section.name} have the wrong size")
+        require(
+            offset % ALIGNMENT == 0 and offset + length * element_size <= size, "a section is out of bounds"
+        )
+        places[section.name] = _Place(offset, length, element_size)
+    return places

@@ -1,0 +1,125 @@
+"""Records and layouts, as they follow from the classes that describe them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from struct import Struct, calcsize, unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
+
+import numpy as np
+
+from pakformat.schema.fields import ADDED, InC, Number, Row, Stored
+
+if TYPE_CHECKING:
+    from pakformat.schema.frame import Reader, Writer
+
+
+class Field(NamedTuple):
+    name: str
+    stored: Stored
+    in_c: InC
+    is_added: bool
+    offset: int
+    size: int
+    numbers: slice  # its place in the row that `struct` gives
+
+
+class Record(Stored):
+    """Its *head* is the fields of its first release, which C uses in place. The added fields are its *tail*.
+
+    A record that is a field of another cannot grow.
+    """
+
+    def __init__(self, cls: type) -> None:
+        self.cls, self.code = cls, ""
+        self.fields = list(self._lay_out())
+        self.size = calcsize(f"<{self.code}")
+        self.head_size = next((field.offset for field in self.fields if field.is_added), self.size)
+
+    def _lay_out(self) -> Iterator[Field]:
+        for name, hint in get_type_hints(self.cls, include_extras=True).items():
+            marks = getattr(hint, "__metadata__", ())
+            if stored := next((mark for mark in marks if isinstance(mark, Stored)), None):
+                in_c = next((mark for mark in marks if isinstance(mark, InC)), InC(name))
+                start, size = _number_count(self.code), calcsize(f"<{stored.code}")
+                offset = calcsize(f"<{self.code}")
+                padding = -offset % min(size or 1, 4)  # as C aligns it
+                self.code += "x" * padding + stored.code
+                end = _number_count(self.code)
+                if not size:  # a further flag is in the word before it
+                    start, offset, size = start - 1, offset - 4, 4
+                yield Field(name, stored, in_c, ADDED in marks, offset + padding, size, slice(start, end))
+
+    def write(self, value: Any, row: Row, out: Writer) -> None:
+        for field in self.fields:
+            field.stored.write(getattr(value, field.name), row, out)
+
+    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
+        """An older payload's row is short, and the fields that it lacks keep their defaults."""
+        present = (field for field in self.fields if field.numbers.stop <= len(numbers))
+        return self.cls(**{f.name: f.stored.read(numbers[f.numbers], source, position) for f in present})
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype([(field.name, f"<{field.stored.code}") for field in self.fields])
+
+
+record_of = cache(Record)
+
+
+def _number_count(code: str) -> int:
+    return len(unpack(f"<{code}", bytes(calcsize(f"<{code}"))))
+
+
+@dataclass(frozen=True)
+class Section:
+    """An array in a payload. If the layout's root has a field of this name, that field is all of it."""
+
+    name: str
+    element: Stored
+    c_count: str = ""  # what the C view calls its length
+    c_type: str = ""  # if its record's C name is not the class's
+    dtype: Any = None  # makes it a numpy array, which is never taken apart and whose elements never grow
+    alignment: int = 1  # of each run, in elements
+    one_for: str = ""  # it is empty, or has an element for each of that section's
+    meaning: str = ""  # of elements that are no records
+
+    @cached_property
+    def struct(self) -> Struct:
+        return Struct(f"<{self.element.code}")
+
+    @cached_property
+    def size(self) -> int:
+        return self.struct.size
+
+    @cached_property
+    def head_size(self) -> int:
+        return self.element.head_size if isinstance(self.element, Record) else self.size
+
+
+class Layout:
+    """Section 0 is text, and section 1 the root's own record. New sections go last.
+
+    `first_version` has the same sections, but does not state their records' sizes: they have only heads.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        magic: bytes,
+        root: type,
+        *sections: Section,
+        version: int = 3,
+        first_version: int = 1,
+    ) -> None:
+        self.name, self.magic, self.root = name, magic, record_of(root)
+        self.version, self.first_version = version, first_version
+        text = Section(
+            "text", Number("B"), "text_size", dtype="u1", meaning="UTF-8 strings, each with a NUL after it"
+        )
+        info = Section("info", self.root, c_type=f"zpkg_{name}_info")
+        self.sections = {section.name: section for section in (text, info, *sections)}
+        stored = {field.name for field in self.root.fields}
+        self.whole = [s.name for s in sections if s.name in root.__annotations__.keys() - stored]

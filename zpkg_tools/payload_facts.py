@@ -1,0 +1,144 @@
+"""What `zpkg info` and the report say of each kind. `gpu_size` is what an asset takes once it is uploaded."""
+
+from dataclasses import asdict
+from typing import Any
+
+from pakformat.payloads import (
+    load_animation,
+    load_atlas,
+    load_material,
+    load_mesh,
+    load_reflection,
+    load_scene,
+    load_shader,
+    load_sound,
+    load_texture,
+)
+from pakformat.payloads.packed_clip import is_packed
+from pakformat.schema.references import Reference
+from pakformat.schema.reflection import DESCRIPTOR_TYPES, STAGES
+
+Facts = dict[str, Any]
+
+
+def describe_texture(payload: bytes) -> Facts:
+    t = load_texture(payload)
+    shape = {
+        "width": t.width,
+        "height": t.height,
+        "depth": t.depth,
+        "levels": len(t.levels),
+        "layers": t.layers,
+        "faces": t.faces,
+    }
+    facts = {"format": t.format, "vk_format": t.vk_format, "srgb": t.srgb, **shape, "alpha": t.alpha}
+    if t.harmonics:
+        facts["harmonics"] = t.harmonics
+    return facts | {"premultiplied": t.premultiplied, "gpu_size": sum(map(len, t.levels))}
+
+
+def describe_mesh(payload: bytes) -> Facts:
+    mesh = load_mesh(payload)
+    arrays = [
+        a for p in mesh.primitives for a in (*(a.data for a in p.attributes), *(n.indices for n in p.lods))
+    ]
+    clusters = [lod.meshlets for p in mesh.primitives for lod in p.lods if lod.meshlets]
+    arrays += [a for m in clusters for a in (m.records, m.vertices, m.corners)]
+    return {
+        "primitives": len(mesh.primitives),
+        "triangles": mesh.triangle_count,
+        "vertices": sum(primitive.vertex_count for primitive in mesh.primitives),
+        "attributes": list(dict.fromkeys(a.semantic for p in mesh.primitives for a in p.attributes)),
+        "lods": max((len(primitive.lods) for primitive in mesh.primitives), default=0),
+        "meshlets": sum(len(m.records) for p in mesh.primitives if (m := p.lods[0].meshlets)),
+        "morph_targets": [name for name, _ in mesh.targets],
+        "bounds": mesh.bounds,
+        "codec": mesh.codec,
+        "gpu_size": sum(array.nbytes for array in arrays),
+    }
+
+
+def describe_material(payload: bytes) -> Facts:
+    material = load_material(payload)
+    textures = {binding.slot: str(binding.texture) for binding in material.textures}
+    factors = {
+        name: getattr(material, name) for name in ("base_color", "metallic", "roughness", "double_sided")
+    }
+    optional = {"references": _references(material.references)} if material.references else {}
+    return {"alpha_mode": material.alpha_mode, **factors, "textures": textures, **optional}
+
+
+def describe_scene(payload: bytes) -> Facts:
+    scene = load_scene(payload)
+    counts = {name: len(getattr(scene, name)) for name in ("skins", "cameras", "lights", "animations")}
+    references = _references(scene.references)
+    for entity in scene.entities:
+        references += _references(entity.references, entity=entity.name)
+    optional = {
+        "hidden": [entity.name for entity in scene.entities if entity.hidden],
+        "variants": [variant.name for variant in scene.variants],
+        "references": references,
+    }
+    used = {key: names for key, names in optional.items() if names}
+    return {"entities": [entity.name for entity in scene.entities], **counts, **used}
+
+
+def describe_animation(payload: bytes) -> Facts:
+    animation = load_animation(payload)
+    keys = sum(len(channel.times) for channel in animation.channels)
+    return {
+        "duration": animation.duration,
+        "channels": len(animation.channels),
+        "keys": keys,
+        "packed": is_packed(payload),
+    }
+
+
+def describe_shader(payload: bytes) -> Facts:
+    return {"words": len(load_shader(payload))}
+
+
+def describe_reflection(payload: bytes) -> Facts:
+    facts = asdict(shader := load_reflection(payload))
+    for constant in facts["constants"]:
+        del constant["value"]  # `default` says the same
+    for descriptor in facts["descriptors"]:
+        descriptor["type"] = DESCRIPTOR_TYPES.get(descriptor["type"], descriptor["type"])
+    size, ids = facts.pop("workgroup_size"), facts.pop("workgroup_ids")
+    workgroup = {"workgroup": {"size": size, "ids": ids}} if any(size) else {}
+    return facts | {"stage": STAGES.get(shader.stage, shader.stage)} | workgroup
+
+
+def describe_atlas(payload: bytes) -> Facts:
+    """`fill` is the share of all pages that the rectangles take with their padding, and `bare_fill` without."""
+    atlas = load_atlas(payload)
+    rectangles = {(s.page, s.x, s.y, s.width, s.height) for s in atlas.sprites}
+    area = sum(page.width * page.height for page in atlas.pages)
+
+    def fill(margin: int) -> float:
+        return round(sum((w + margin) * (h + margin) for *_, w, h in rectangles) / area, 3) if area else 0
+
+    return {
+        "padding": atlas.padding,
+        "fill": fill(2 * atlas.padding),
+        "bare_fill": fill(0),
+        "pages": [page._asdict() | {"texture": str(page.texture)} for page in atlas.pages],
+        "sprites": [sprite._asdict() for sprite in atlas.sprites],
+    }
+
+
+def describe_sound(payload: bytes) -> Facts:
+    sound = load_sound(payload)
+    return {
+        "codec": sound.codec,
+        "channels": sound.channels,
+        "sample_rate": sound.sample_rate,
+        "frames": sound.frames,
+        "seconds": round(sound.seconds, 3),
+        "bitrate": round(len(payload) / 125 / sound.seconds),
+        **({"loop": sound.loop} if sound.loop else {}),
+    }
+
+
+def _references(references: list[Reference], **labels: str) -> list[Facts]:
+    return [{**labels, "name": name, "target": str(target)} for name, target in references]

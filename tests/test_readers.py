@@ -41,15 +41,13 @@ def cooked(shared_project):
     return shared_project
 
 
-def both(c_reader, paks, names, exact=True):
+def both(c_reader, paks, names):
     """What both readers give for each name, once they are seen to agree."""
-    with Mount("/pak", exact=exact) as mount:
+    with Mount("/pak") as mount:
         for pak in paks:
             mount.add(pak)
         answers = [mount.read(name) if name in mount else NOT_FOUND for name in names]
-    flags = () if exact else ("--by-suffix",)
-    assert read_in_c(c_reader, paks, names, *flags) == answers
-    assert read_in_c(c_reader, paks, names, *flags, "--callback") == answers
+    assert read_in_c(c_reader, paks, names) == read_in_c(c_reader, paks, names, "--callback") == answers
     return answers
 
 
@@ -68,7 +66,7 @@ def test_paths_ignore_case_and_slashes(c_reader, cooked):
         "/PAK/b.txt": b"outer",
         **dict.fromkeys(("/other/b.txt", "/pakb.txt", "b.tx", "xb.txt", "a/", wrong_extension), NOT_FOUND),
     }
-    assert both(c_reader, [cooked.pak], list(cases), exact=False) == list(cases.values())
+    assert both(c_reader, [cooked.pak], list(cases)) == list(cases.values())
 
 
 def test_hidden_entities_and_variants_read_back_and_are_described(cooked):
@@ -103,7 +101,7 @@ def test_an_inexact_lookup_matches_the_longest_end_of_a_path(c_reader, cooked):
     with Mount("/pak", exact=False).add(cooked.pak) as mount, Pak(cooked.pak, exact=False) as pak:
         for reader in (mount, pak):
             assert {name: reader.read(name) if name in reader else NOT_FOUND for name in cases} == cases
-    assert read_in_c(c_reader, [cooked.pak], cases) == list(cases.values())
+    assert read_in_c(c_reader, [cooked.pak], cases, "--by-suffix") == list(cases.values())
 
 
 @pytest.mark.parametrize(

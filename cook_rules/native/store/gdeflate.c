@@ -4,7 +4,7 @@
 #include "bytes.h"
 
 #define LANE_COUNT 32
-#define STRETCH 4096  // a block may end after each so many bytes
+#define STRETCH 4096  // a block may end after each so many bytes: fewer let the codes follow the data, and take longer
 #define MAX_STORED 65535
 
 typedef enum { STORED, FIXED, DYNAMIC } BlockType;

@@ -4,7 +4,7 @@
 #include "bytes.h"
 #include "gdeflate.h"
 
-#define ATTEMPTS 16
+#define ATTEMPTS 16  // places tried along a hash chain: more find longer matches, and take longer
 // The inside of so long a match is not searched, and it is not tried at shorter lengths.
 #define LONG_MATCH 32
 // Of a much longer match, a walk may visit only so many places at each end. That makes flat data quick.

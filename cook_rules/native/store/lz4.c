@@ -11,9 +11,9 @@ SHARED enum { LZ4_MIN_MATCH = 4 };
 #define LAST_MATCH_MARGIN 12
 #define LAST_LITERALS 5
 
-#define HASH_BITS 17
-#define ATTEMPTS 4
-#define STRETCH 64  // places that are linked at a time, one for each bit of a mask
+#define HASH_BITS 17  // more would collide less often, and take longer to clear
+#define ATTEMPTS 4    // places tried along a hash chain: more find longer matches, and take longer
+#define STRETCH 64    // places that are linked at a time, one for each bit of a mask
 
 // Places are known by their low bits, so an old entry leads to a wrong place. It is never before the start, and every
 // match is checked against the data.

@@ -2,7 +2,7 @@
 #include "alpha.h"
 
 #define TALLIES 4
-#define DIGIT_BITS 11
+#define DIGIT_BITS 11  // three digits cover a 32-bit rank
 
 // Adds to each of 256 `counts` the number of texels that have that alpha.
 EXPORT void count_alphas(const uint8_t (*texels)[4], int64_t count, int64_t *counts) {

@@ -1,17 +1,25 @@
-// The ASTC 4x4 encoder. A block ranks each family's layouts by a guess at their error, and fits only the best.
+// The ASTC 4x4 encoder. A block ranks each family's layouts by an estimate of their error, and fits only the best.
 #include "astc_reuse.h"
 
+// Each count trades time for a lower error.
 typedef struct {
-    float good_enough;          // a block with no more error than this is searched no further
-    int rounds;                 // of endpoints and weights, for each candidate
-    int layouts[FAMILY_COUNT];  // how many to fit
-    int rotations;              // how many channels to set apart in turn
-    int partitions, halvings;   // how many to rank, and to fit
+    float good_enough;          // a block with no more squared error than this, summed, is searched no further
+    int rounds;                 // of fitting endpoints and then weights, for each layout
+    int layouts[FAMILY_COUNT];  // how many of the best ranked are fitted
+    int rotations;              // how many channels take a turn in the second plane
+    int ranked, fitted;         // how many partition patterns are ranked, simplest first, and how many of those fitted
 } Effort;
 
-// For the tiers fast, default and best.
+#define ALL_PATTERNS 437  // the distinct ways in which the seeds split a block in two
+
 static const Effort EFFORTS[] = {
-    {24, 1, {1, 1, 0}, 1, 0, 0}, {4, 1, {1, 1, 1}, 1, 192, 1}, {0, 2, {3, 4, 3}, 3, 437, 4}};
+    [FAST] = {.good_enough = 24, .rounds = 1, .layouts = {1, 1, 0}, .rotations = 1},
+    [DEFAULT] = {.good_enough = 4, .rounds = 1, .layouts = {1, 1, 1}, .rotations = 1, .ranked = 192, .fitted = 1},
+    [BEST] = {.rounds = 2, .layouts = {3, 4, 3}, .rotations = 3, .ranked = ALL_PATTERNS, .fitted = 4},
+};
+
+// For ranking partition patterns: the share of the spread along a line that the weights are taken to miss.
+#define COARSENESS 0.02f
 
 typedef struct {
     const AstcTables *tables;
@@ -33,8 +41,8 @@ INLINE Mask unfinished(const Search *search) {
 }
 
 // Each layout's error, less an amount that they all share.
-INLINE void guess_errors(Family family, int channels, const Subject *subject, const Samples *places,
-                         const Layouts *list, Floats errors[MAX_LAYOUTS]) {
+INLINE void estimate_errors(Family family, int channels, const Subject *subject, const Samples *places,
+                            const Layouts *list, Floats errors[MAX_LAYOUTS]) {
     AstcFit fit;
     Samples on_grid[2];
     Wanted wanted[2];
@@ -48,7 +56,7 @@ INLINE void guess_errors(Family family, int channels, const Subject *subject, co
             round_weights(family, on_grid, &fit);
             explained = want_lines(family, channels, subject, fit.weights, wanted);
         }
-        errors[n] = guess_strain(list, n, channels, subsets_in(family), wanted) - explained;
+        errors[n] = estimate_rounding_error(list, n, channels, subsets_in(family), wanted) - explained;
         if (layout->grid != GRID_4X4) errors[n] += only(needs_alpha_plane(subject->pins), floats(BROKEN_PIN));
     }
 }
@@ -79,6 +87,7 @@ static void keep_if_better(Family family, Ints choice, const AstcFit *fit, Float
     }
 }
 
+// Ranks the family's layouts. For each of the best, it fits colour endpoints and weights to each other in turn.
 INLINE void try_family(Family family, int channels, const Subject *subject, Search *search) {
     const Layouts *list = &search->tables->layouts[channels == 4][family];
     Samples places[2], on_grid[2];
@@ -86,7 +95,7 @@ INLINE void try_family(Family family, int channels, const Subject *subject, Sear
     EACH_PLANE (p, family) {
         place_on_axes(subject->texels, plane_of(family, channels, p), subject->subsets, subsets_in(family), places[p]);
     }
-    guess_errors(family, channels, subject, places, list, errors);
+    estimate_errors(family, channels, subject, places, list, errors);
     for (int tried = 0; tried < search->effort.layouts[family] && any(unfinished(search)); tried++) {
         AstcFit fit;
         fit.layout = take_least(errors, list->count);
@@ -102,6 +111,7 @@ INLINE void try_family(Family family, int channels, const Subject *subject, Sear
     }
 }
 
+// Dual-plane mode: the colour component selector gives one channel weights of its own. The likeliest goes first.
 INLINE void try_two_planes(const Subject *whole, int channels, Search *search) {
     Floats errors[4];
     Scatter scatter = scatter_of(&whole->subsets->moments[0], (Plane){0, channels});
@@ -112,21 +122,22 @@ INLINE void try_two_planes(const Subject *whole, int channels, Search *search) {
         Ints apart = choose_ints(needs_alpha_plane(whole->pins), ints(ALPHA), take_least(errors, channels));
         set_apart(whole->texels, apart, channels - 1, &turned);
         keep_whole(&turned, (Plane){0, channels}, &subsets);
-        try_family(TWO_PLANES, channels, &(Subject){&turned, &subsets, whole->pins, apart}, search);
+        try_family(DUAL_PLANE, channels, &(Subject){&turned, &subsets, whole->pins, apart}, search);
     }
 }
 
-INLINE void try_two_lines(const Subject *whole, int channels, Search *search) {
+// Ranks the partition patterns, and fits only the best.
+INLINE void try_two_partitions(const Subject *whole, int channels, Search *search) {
     const AstcTables *tables = search->tables;
     PartitionSums sums;
     Ints ranked[MAX_RANKED];
     sum_partitions(whole->texels, channels, &whole->subsets->moments[0], &sums);
-    rank_partitions(&sums, tables->partitions, search->effort.partitions, 0.02f, search->effort.halvings, ranked);
-    for (int rank = 0; rank < search->effort.halvings; rank++) {
+    rank_partitions(&sums, tables->partitions, search->effort.ranked, COARSENESS, search->effort.fitted, ranked);
+    for (int rank = 0; rank < search->effort.fitted; rank++) {
         Subsets subsets;
         find_members(tables->partitions, ranked[rank], &subsets);
         divide(whole->texels, (Plane){0, channels}, whole->subsets, 2, &subsets);
-        try_family(TWO_LINES, channels, &(Subject){whole->texels, &subsets, whole->pins, ranked[rank]}, search);
+        try_family(TWO_PARTITIONS, channels, &(Subject){whole->texels, &subsets, whole->pins, ranked[rank]}, search);
     }
 }
 
@@ -134,9 +145,9 @@ INLINE void search_families(const Texels *texels, int channels, const Pins *pins
     Subsets subsets;
     keep_whole(texels, (Plane){0, channels}, &subsets);
     Subject whole = {texels, &subsets, pins, ints(0)};
-    try_family(ONE_LINE, channels, &whole, search);
+    try_family(ONE_PARTITION, channels, &whole, search);
     try_two_planes(&whole, channels, search);
-    if (search->effort.halvings && any(unfinished(search))) try_two_lines(&whole, channels, search);
+    if (search->effort.fitted && any(unfinished(search))) try_two_partitions(&whole, channels, search);
 }
 
 static void encode_group(const void *given, const Group *group) {

@@ -1,20 +1,20 @@
 #include "astc_endpoints.h"
 
-#include "astc_ladder.h"
+#include "astc_quantizer.h"
 
 #define BLUE 2
 #define COLOR ((Plane){0, 3})
 
-INLINE Ints round_value(const Ladder *ladder, Floats wanted) { return to_ints(nearest_rung(ladder, wanted, 255)); }
+INLINE Ints round_value(const Quantizer *quantizer, Floats wanted) { return to_ints(quantize(quantizer, wanted, 255)); }
 
 // A stored offset has its base's top bit, then six bits of its own with their sign, then one that is ignored.
-INLINE Ints round_offset(const Ladder *ladder, Mask has_high_base, Floats wanted) {
+INLINE Ints round_offset(const Quantizer *quantizer, Mask has_high_base, Floats wanted) {
     // Rounding must not cross from the largest offset to the smallest, and has a gap to one side of zero.
-    Floats margin = (ladder->stride - 1) * 0.25f;
+    Floats margin = (quantizer->stride - 1) * 0.25f;
     Floats offset = lesser(greater(wanted, margin - 32), 31 - margin);
     Mask is_negative = offset < choose(has_high_base, margin, -margin) * 0.5f - 0.5f;
     Floats low_bits = clamp(2 * offset + choose(is_negative, floats(128.5f), floats(0.5f)), 0, 127);
-    return round_value(ladder, low_bits + only(has_high_base, floats(128)));
+    return round_value(quantizer, low_bits + only(has_high_base, floats(128)));
 }
 
 INLINE Floats rise_of(const Line *line, int c) { return line->high[c] - line->low[c]; }
@@ -23,7 +23,7 @@ INLINE Wanted turned_round(const Wanted *wanted, int channels, Mask lanes) {
     Wanted turned = *wanted;
     EACH_CHANNEL (c, ((Plane){0, channels})) {
         exchange(lanes, &turned.line.low[c], &turned.line.high[c]);
-        exchange(lanes, &turned.stiffness[c].low, &turned.stiffness[c].high);
+        exchange(lanes, &turned.hessian[c].low, &turned.hessian[c].high);
     }
     turned.held.low = choose_ints(lanes, wanted->held.high, wanted->held.low);
     turned.held.high = choose_ints(lanes, wanted->held.low, wanted->held.high);
@@ -35,24 +35,24 @@ INLINE Wanted darker_first(const Wanted *wanted, int channels) {
     return turned_round(wanted, channels, rise_of(line, 0) + rise_of(line, 1) + rise_of(line, BLUE) < 0);
 }
 
-INLINE Floats strain_of(const Wanted *wanted, int channels, const Line *line) {
+INLINE Floats rounding_error(const Wanted *wanted, int channels, const Line *line) {
     Floats total = channels == 4 ? held_error(wanted->held, &wanted->line, line) : floats(0);
     EACH_CHANNEL (c, ((Plane){0, channels})) {
         total +=
-            strain(&wanted->stiffness[c], line->low[c] - wanted->line.low[c], line->high[c] - wanted->line.high[c]);
+            added_error(&wanted->hessian[c], line->low[c] - wanted->line.low[c], line->high[c] - wanted->line.high[c]);
     }
     return total;
 }
 
 // Where the high end should be, now that the low one is rounded.
 INLINE Floats wanted_high(const Wanted *wanted, int c, Floats low) {
-    Floats shift = (wanted->line.low[c] - low) * recoil(&wanted->stiffness[c]);
+    Floats shift = (wanted->line.low[c] - low) * compensation(&wanted->hessian[c]);
     return wanted->line.high[c] + (c == ALPHA ? only(~wanted->held.high, shift) : shift);
 }
 
 INLINE void take(Mask lanes, int channels, const Endpoints *other, Endpoints *ends) {
     ends->mode = choose_ints(lanes, other->mode, ends->mode);
-    ends->strain = choose(lanes, other->strain, ends->strain);
+    ends->error = choose(lanes, other->error, ends->error);
     EACH_CHANNEL (c, ((Plane){0, channels})) {
         ends->stored[2 * c] = choose_ints(lanes, other->stored[2 * c], ends->stored[2 * c]);
         ends->stored[2 * c + 1] = choose_ints(lanes, other->stored[2 * c + 1], ends->stored[2 * c + 1]);
@@ -61,8 +61,9 @@ INLINE void take(Mask lanes, int channels, const Endpoints *other, Endpoints *en
     }
 }
 
-// If the brighter end is stored first, red and green decode halfway to blue. Near grey, that doubles their precision.
-INLINE Endpoints round_color(const Ladder *ladder, const Wanted *wanted, int channels, EndpointMode mode,
+// Blue contraction: if the brighter end is stored first, red and green decode halfway to blue. Near grey, that doubles
+// their precision.
+INLINE Endpoints round_color(const Quantizer *quantizer, const Wanted *wanted, int channels, EndpointMode mode,
                              bool contracts) {
     Endpoints ends = {.mode = ints(mode)};
     Ints first[4], second[4];
@@ -73,27 +74,27 @@ INLINE Endpoints round_color(const Ladder *ladder, const Wanted *wanted, int cha
         Floats low = is_halved ? 2 * wanted->line.low[c] + 0.5f - to_floats(first[BLUE]) : wanted->line.low[c];
         Mask is_high = low > 127.5f;
         if (mode == OFFSET_MODE) {
-            ends.stored[2 * c] = round_value(ladder, 2 * (low - only(is_high, floats(128))) + 0.5f);
+            ends.stored[2 * c] = round_value(quantizer, 2 * (low - only(is_high, floats(128))) + 0.5f);
             first[c] = ends.stored[2 * c] >> 1 | (is_high & 128);
         } else {
-            first[c] = ends.stored[2 * c] = round_value(ladder, low);
+            first[c] = ends.stored[2 * c] = round_value(quantizer, low);
         }
         ends.line.low[c] = to_floats(is_halved ? (first[c] + first[BLUE]) >> 1 : first[c]);
 
         Floats high = wanted_high(wanted, c, ends.line.low[c]);
         if (is_halved) high = 2 * high + 0.5f - to_floats(second[BLUE]);
         if (mode == OFFSET_MODE) {
-            ends.stored[2 * c + 1] = round_offset(ladder, is_high, high - to_floats(first[c]));
+            ends.stored[2 * c + 1] = round_offset(quantizer, is_high, high - to_floats(first[c]));
             second[c] = first[c] + ((ends.stored[2 * c + 1] >> 1 & 63) ^ 32) - 32;
         } else {
-            second[c] = ends.stored[2 * c + 1] = round_value(ladder, high);
+            second[c] = ends.stored[2 * c + 1] = round_value(quantizer, high);
         }
         ends.line.high[c] = clamp(to_floats(is_halved ? (second[c] + second[BLUE]) >> 1 : second[c]), 0, 255);
     }
-    ends.strain = strain_of(wanted, channels, &ends.line);
+    ends.error = rounding_error(wanted, channels, &ends.line);
 
     Mask falls = second[0] + second[1] + second[BLUE] < first[0] + first[1] + first[BLUE];
-    if (mode == OFFSET_MODE || contracts) ends.strain = choose(contracts ? falls : ~falls, ends.strain, floats(WORST));
+    if (mode == OFFSET_MODE || contracts) ends.error = choose(contracts ? falls : ~falls, ends.error, floats(WORST));
     EACH_CHANNEL (c, ((Plane){0, channels})) {
         exchange(falls, &ends.line.low[c], &ends.line.high[c]);
         if (mode == OFFSET_MODE || contracts) continue;
@@ -104,21 +105,21 @@ INLINE Endpoints round_color(const Ladder *ladder, const Wanted *wanted, int cha
     return ends;
 }
 
-INLINE Endpoints round_either_way(const Ladder *ladder, const Wanted *rising, int channels, EndpointMode mode) {
+INLINE Endpoints round_either_way(const Quantizer *quantizer, const Wanted *rising, int channels, EndpointMode mode) {
     const Line *line = &rising->line;
     Wanted falling = turned_round(rising, channels, 2 * (rise_of(line, 0) + rise_of(line, 1)) > rise_of(line, BLUE));
-    Endpoints ends = round_color(ladder, rising, channels, mode, false);
-    Endpoints contracted = round_color(ladder, &falling, channels, mode, true);
-    take(contracted.strain < ends.strain, channels, &contracted, &ends);
+    Endpoints ends = round_color(quantizer, rising, channels, mode, false);
+    Endpoints contracted = round_color(quantizer, &falling, channels, mode, true);
+    take(contracted.error < ends.error, channels, &contracted, &ends);
     return ends;
 }
 
 // Alpha's two values follow the colour's.
-INLINE void finish(const Ladder *ladder, const Wanted *wanted, int channels, int color_values, Endpoints *ends) {
+INLINE void finish(const Quantizer *quantizer, const Wanted *wanted, int channels, int color_values, Endpoints *ends) {
     if (channels == 3) return;
-    ends->stored[color_values] = round_value(ladder, wanted->line.low[ALPHA]);
+    ends->stored[color_values] = round_value(quantizer, wanted->line.low[ALPHA]);
     ends->line.low[ALPHA] = to_floats(ends->stored[color_values]);
-    ends->stored[color_values + 1] = round_value(ladder, wanted_high(wanted, ALPHA, ends->line.low[ALPHA]));
+    ends->stored[color_values + 1] = round_value(quantizer, wanted_high(wanted, ALPHA, ends->line.low[ALPHA]));
     ends->line.high[ALPHA] = to_floats(ends->stored[color_values + 1]);
 }
 
@@ -130,12 +131,12 @@ INLINE Line nearest_grey(const Wanted *wanted) {
     return line;
 }
 
-INLINE Endpoints round_grey(const Ladder *ladder, const Wanted *wanted, int channels) {
+INLINE Endpoints round_grey(const Quantizer *quantizer, const Wanted *wanted, int channels) {
     Line grey = nearest_grey(wanted);
     Endpoints ends = {
-        ints(GREY_MODE), {round_value(ladder, grey.low[0]), round_value(ladder, grey.high[0])}, grey, {0}};
+        ints(GREY_MODE), {round_value(quantizer, grey.low[0]), round_value(quantizer, grey.high[0])}, grey, {0}};
     EACH_CHANNEL (c, COLOR) ends.line.low[c] = to_floats(ends.stored[0]), ends.line.high[c] = to_floats(ends.stored[1]);
-    finish(ladder, wanted, channels, 2, &ends);
+    finish(quantizer, wanted, channels, 2, &ends);
     return ends;
 }
 
@@ -143,12 +144,11 @@ INLINE Endpoints round_grey(const Ladder *ladder, const Wanted *wanted, int chan
 INLINE Floats best_scale(const Wanted *rising, const Floats high[4]) {
     Floats along = floats(0), length = floats(1e-3f);
     EACH_CHANNEL (c, COLOR) {
-        const Stiffness *stiffness = &rising->stiffness[c];
+        const Hessian *hessian = &rising->hessian[c];
         // Decoding rounds the low end down.
-        Floats pull =
-            stiffness->low * (rising->line.low[c] + 0.5f) - stiffness->both * (high[c] - rising->line.high[c]);
+        Floats pull = hessian->low * (rising->line.low[c] + 0.5f) - hessian->both * (high[c] - rising->line.high[c]);
         along += pull * high[c];
-        length += stiffness->low * square(high[c]);
+        length += hessian->low * square(high[c]);
     }
     return clamp(along / length, 0, 255 / 256.0f);
 }
@@ -157,8 +157,8 @@ INLINE Line nearest_scaled(const Wanted *rising) {
     Line line = rising->line;
     Floats scale = best_scale(rising, line.high);
     EACH_CHANNEL (c, COLOR) {
-        const Stiffness *stiffness = &rising->stiffness[c];
-        Floats for_low = scale * stiffness->low + stiffness->both, for_high = scale * stiffness->both + stiffness->high;
+        const Hessian *hessian = &rising->hessian[c];
+        Floats for_low = scale * hessian->low + hessian->both, for_high = scale * hessian->both + hessian->high;
         line.high[c] =
             (for_low * (line.low[c] + 0.5f) + for_high * line.high[c]) / (for_low * scale + for_high + 1e-4f);
         line.low[c] = line.high[c] * scale - 0.5f;
@@ -166,35 +166,35 @@ INLINE Line nearest_scaled(const Wanted *rising) {
     return line;
 }
 
-INLINE Endpoints round_scaled(const Ladder *ladder, const Wanted *rising, int channels) {
+INLINE Endpoints round_scaled(const Quantizer *quantizer, const Wanted *rising, int channels) {
     Endpoints ends = {.mode = ints(SCALED_MODE), .line = nearest_scaled(rising)};
-    EACH_CHANNEL (c, COLOR) ends.line.high[c] = to_floats(ends.stored[c] = round_value(ladder, ends.line.high[c]));
-    ends.stored[3] = round_value(ladder, 256 * best_scale(rising, ends.line.high));
+    EACH_CHANNEL (c, COLOR) ends.line.high[c] = to_floats(ends.stored[c] = round_value(quantizer, ends.line.high[c]));
+    ends.stored[3] = round_value(quantizer, 256 * best_scale(rising, ends.line.high));
     EACH_CHANNEL (c, COLOR) ends.line.low[c] = to_floats(ends.stored[c] * ends.stored[3] >> 8);
-    finish(ladder, rising, channels, 4, &ends);
+    finish(quantizer, rising, channels, 4, &ends);
     return ends;
 }
 
-INLINE void round_lines(const Ladder *ladder, Ints form, int channels, int subsets, const Wanted *wanted,
+INLINE void round_lines(const Quantizer *quantizer, Ints form, int channels, int subsets, const Wanted *wanted,
                         Endpoints *rounded) {
     Wanted rising[2];
     Endpoints other[2];
     Floats offset_gain = floats(0);
     for (int s = 0; s < subsets; s++) {
         rising[s] = darker_first(&wanted[s], channels);
-        rounded[s] = round_either_way(ladder, &rising[s], channels, DIRECT_MODE);
-        other[s] = round_either_way(ladder, &rising[s], channels, OFFSET_MODE);
-        offset_gain += rounded[s].strain - other[s].strain;
+        rounded[s] = round_either_way(quantizer, &rising[s], channels, DIRECT_MODE);
+        other[s] = round_either_way(quantizer, &rising[s], channels, OFFSET_MODE);
+        offset_gain += rounded[s].error - other[s].error;
     }
     for (int s = 0; s < subsets; s++) {
-        take(choose(form == MIXED, rounded[s].strain - other[s].strain, offset_gain) > 0, channels, &other[s],
+        take(choose(form == MIXED, rounded[s].error - other[s].error, offset_gain) > 0, channels, &other[s],
              &rounded[s]);
         if (any(form == SCALED)) {
-            other[s] = round_scaled(ladder, &rising[s], channels);
+            other[s] = round_scaled(quantizer, &rising[s], channels);
             take(form == SCALED, channels, &other[s], &rounded[s]);
         }
         if (any(form == GREY)) {
-            other[s] = round_grey(ladder, &rising[s], channels);
+            other[s] = round_grey(quantizer, &rising[s], channels);
             take(form == GREY, channels, &other[s], &rounded[s]);
         }
         if (channels == 4) rounded[s].mode += WITH_ALPHA;
@@ -208,18 +208,24 @@ void round_endpoints(const Layouts *list, Ints numbers, int channels, int subset
         ranges[lane] = list->endpoint_ranges[numbers[lane]];
         form[lane] = list->layouts[numbers[lane]].form;
     }
-    Ladder ladder = ladder_of(ENDPOINT_SPACINGS, ranges);
+    Quantizer quantizer = quantizer_of(ENDPOINT_SPACINGS, ranges);
     if (channels == 3) {
-        round_lines(&ladder, form, 3, subsets, wanted, rounded);
+        round_lines(&quantizer, form, 3, subsets, wanted, rounded);
     } else {
-        round_lines(&ladder, form, 4, subsets, wanted, rounded);
+        round_lines(&quantizer, form, 4, subsets, wanted, rounded);
     }
 }
+
+// An offset reaches 32, and a contracted channel 128 from the middle. The estimate lets a line overshoot by a little.
+enum { OFFSET_REACH = 33, CONTRACTION_REACH = 130 };
+// The error of rounding, in steps squared. Alone it would be a twelfth, but the other end and the weights make up for
+// half of that. The finer steps of an offset, or of blue contraction, leave only a share of it.
+static const float ROUNDING_ERROR = 0.045f, OFFSET_SHARE = 0.25f, CONTRACTION_SHARE = 0.5f;
 
 INLINE Mask suits_offset(const Line *line, int channels) {
     Floats longest = floats(0);
     EACH_CHANNEL (c, ((Plane){0, channels})) longest = greater(longest, magnitude(rise_of(line, c)));
-    return longest < 33;
+    return longest < OFFSET_REACH;
 }
 
 INLINE Mask suits_contraction(const Line *line) {
@@ -228,31 +234,30 @@ INLINE Mask suits_contraction(const Line *line) {
         furthest = greater(furthest, magnitude(2 * line->low[c] - line->low[BLUE] - 128));
         furthest = greater(furthest, magnitude(2 * line->high[c] - line->high[BLUE] - 128));
     }
-    return furthest < 130;
+    return furthest < CONTRACTION_REACH;
 }
 
-INLINE Floats guess(const Layouts *list, int number, int channels, int subsets, const Wanted *wanted) {
+INLINE Floats estimate(const Layouts *list, int number, int channels, int subsets, const Wanted *wanted) {
     Form form = list->layouts[number].form;
     float step = 255.0f / (float)(levels_of(list->endpoint_ranges[number]) - 1);
     Floats total = floats(0);
     Mask all_short = suits_offset(&wanted[0].line, channels) & suits_offset(&wanted[subsets - 1].line, channels);
     for (const Wanted *one = wanted; one < wanted + subsets; one++) {
-        // Rounding alone would add a twelfth of a step squared. The other end and the weights make up for half of it.
-        Floats coarseness = floats((step * step - 1) * (float)channels * 0.045f);
+        Floats error = floats((step * step - 1) * (float)channels * ROUNDING_ERROR);
         if (form == FREE || form == MIXED) {
             Mask is_short = form == MIXED ? suits_offset(&one->line, channels) : all_short;
-            coarseness *= choose(is_short, floats(0.25f), floats(1));
-            coarseness *= choose(suits_contraction(&one->line), floats(0.5f), floats(1));
+            error *= choose(is_short, floats(OFFSET_SHARE), floats(1));
+            error *= choose(suits_contraction(&one->line), floats(CONTRACTION_SHARE), floats(1));
         } else {
             Wanted rising = darker_first(one, channels);
             Line line = form == GREY ? nearest_grey(&rising) : nearest_scaled(&rising);
-            total += strain_of(&rising, 3, &line);
+            total += rounding_error(&rising, 3, &line);
         }
-        total += coarseness * (one->stiffness[0].low + one->stiffness[0].high);
+        total += error * (one->hessian[0].low + one->hessian[0].high);
     }
     return total;
 }
 
-Floats guess_strain(const Layouts *list, int number, int channels, int subsets, const Wanted *wanted) {
-    return channels == 3 ? guess(list, number, 3, subsets, wanted) : guess(list, number, 4, subsets, wanted);
+Floats estimate_rounding_error(const Layouts *list, int number, int channels, int subsets, const Wanted *wanted) {
+    return channels == 3 ? estimate(list, number, 3, subsets, wanted) : estimate(list, number, 4, subsets, wanted);
 }

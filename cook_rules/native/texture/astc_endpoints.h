@@ -7,14 +7,14 @@
 // The best line for some weights, and what it costs to move each channel.
 typedef struct {
     Line line;
-    Stiffness stiffness[4];
+    Hessian hessian[4];
     Held held;
 } Wanted;
 
 typedef struct {
     Ints mode, stored[8];
-    Line line;  // as it decodes, which may be the other way round
-    Floats strain;
+    Line line;     // as it decodes, which may be the other way round
+    Floats error;  // that rounding adds
 } Endpoints;
 
 // Each lane has its own layout.
@@ -22,4 +22,4 @@ void round_endpoints(const Layouts *list, Ints numbers, int channels, int subset
                      Endpoints *rounded);
 
 // About how much error rounding would add, for far less work.
-Floats guess_strain(const Layouts *list, int number, int channels, int subsets, const Wanted *wanted);
+Floats estimate_rounding_error(const Layouts *list, int number, int channels, int subsets, const Wanted *wanted);

@@ -17,13 +17,13 @@ typedef struct {
     for (int p = 0; p < planes_in(family); p++)
 
 INLINE Plane plane_of(Family family, int channels, int plane) {
-    if (family != TWO_PLANES) return (Plane){0, channels};
+    if (family != DUAL_PLANE) return (Plane){0, channels};
     return plane ? (Plane){channels - 1, channels} : (Plane){0, channels - 1};
 }
 
 // Between the subject's order of channels and the real one, either way.
 INLINE Line rotated(Family family, int channels, const Subject *subject, Line line) {
-    if (family != TWO_PLANES) return line;
+    if (family != DUAL_PLANE) return line;
     exchange_channel(line.low, subject->choice, channels - 1);
     exchange_channel(line.high, subject->choice, channels - 1);
     return line;
@@ -41,7 +41,7 @@ INLINE void start_on_grid(Family family, const Subject *subject, const Weighting
                           Samples *on_grid) {
     EACH_PLANE (p, family) {
         for (int texel = 0; texel < TEXELS; texel++) on_grid[p][texel] = places[p][texel];
-        if (family != TWO_PLANES) continue;
+        if (family != DUAL_PLANE) continue;
         shrink_to_grid(weighting, on_grid[p]);
         stretch(subject->subsets, 1, on_grid[p]);
     }
@@ -50,13 +50,13 @@ INLINE void start_on_grid(Family family, const Subject *subject, const Weighting
 // Finds the best lines for the weights. Gives how much of the subsets' spread they account for.
 INLINE Floats want_lines(Family family, int channels, const Subject *subject, const Samples *weights, Wanted *wanted) {
     Line lines[2] = {0};
-    Stiffness stiffness[2][2];
+    Hessian hessian[2][2];
     Floats explained = floats(0);
     EACH_PLANE (p, family) {
         Plane plane = plane_of(family, channels, p);
-        solve(subject->texels, plane, subject->subsets, subsets_in(family), weights[p], lines, stiffness[p]);
+        solve(subject->texels, plane, subject->subsets, subsets_in(family), weights[p], lines, hessian[p]);
         EACH_SUBSET (s, subsets_in(family)) {
-            Stiffness *own = &stiffness[p][s];
+            Hessian *own = &hessian[p][s];
             Floats spread = own->high - square(own->high + own->both) / subject->subsets->moments[s].count;
             EACH_CHANNEL (c, plane) explained += spread * square(lines[s].high[c] - lines[s].low[c]);
         }
@@ -64,11 +64,11 @@ INLINE Floats want_lines(Family family, int channels, const Subject *subject, co
     EACH_SUBSET (s, subsets_in(family)) {
         wanted[s].line = rotated(family, channels, subject, lines[s]);
         EACH_CHANNEL (c, ((Plane){0, channels})) {
-            const Stiffness *shared = &stiffness[0][s], *own = &stiffness[planes_in(family) - 1][s];
+            const Hessian *shared = &hessian[0][s], *own = &hessian[planes_in(family) - 1][s];
             Mask is_apart = subject->choice == c;
-            wanted[s].stiffness[c] =
-                (Stiffness){choose(is_apart, own->low, shared->low), choose(is_apart, own->both, shared->both),
-                            choose(is_apart, own->high, shared->high)};
+            wanted[s].hessian[c] =
+                (Hessian){choose(is_apart, own->low, shared->low), choose(is_apart, own->both, shared->both),
+                          choose(is_apart, own->high, shared->high)};
         }
         wanted[s].held = (Held){0};
         if (channels == 4) wanted[s].held = pin_ends(subject->pins, subject->subsets->members[s], &wanted[s].line);
@@ -84,7 +84,7 @@ INLINE Floats fit_weights(Family family, int channels, const Subject *subject, A
     EACH_SUBSET (s, count) lines[s] = rotated(family, channels, subject, real[s] = fit->endpoints[s].line);
     EACH_PLANE (p, family) {
         project(subject->texels, plane_of(family, channels, p), subject->subsets, count, lines, places[p]);
-        if (family == TWO_PLANES) shrink_to_grid(&fit->weighting, places[p]);
+        if (family == DUAL_PLANE) shrink_to_grid(&fit->weighting, places[p]);
     }
     round_weights(family, places, fit);
     Floats error = floats(0);

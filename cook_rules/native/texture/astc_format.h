@@ -1,4 +1,7 @@
 // The part of ASTC 4x4 that the encoder writes: one or two subsets, or two planes, with LDR endpoints.
+//
+// What ASTC calls a partition is a subset in the code that BC7 shares. Names in quotes, here and in the other ASTC
+// files, are from the Khronos Data Format Specification 1.4, "ASTC Compressed Texture Image Formats".
 #pragma once
 
 #include "partitions.h"
@@ -11,11 +14,12 @@ typedef enum {
 } Range;
 // clang-format on
 
-// A number is some low bits, under one digit of base 1, 3 or 5.
+// "Integer Sequence Encoding": a number is some low bits, alone (base 1) or under a trit (3) or a quint (5).
 typedef struct {
     uint8_t bits, base;
 } Digits;
 
+// By range, in order.
 static const Digits DIGITS[RANGE_COUNT] = {{1, 1}, {0, 3}, {2, 1}, {0, 5}, {1, 3}, {3, 1}, {1, 5},
                                            {2, 3}, {4, 1}, {2, 5}, {3, 3}, {5, 1}, {3, 5}, {4, 3},
                                            {6, 1}, {4, 5}, {5, 3}, {7, 1}, {5, 5}, {6, 3}, {8, 1}};
@@ -28,15 +32,16 @@ INLINE int sequence_bits(Range range, int count) {
     return count * DIGITS[range].bits + (base == 3 ? (8 * count + 4) / 5 : base == 5 ? (7 * count + 2) / 3 : 0);
 }
 
-typedef enum { ONE_LINE, TWO_PLANES, TWO_LINES, FAMILY_COUNT } Family;
+typedef enum { ONE_PARTITION, DUAL_PLANE, TWO_PARTITIONS, FAMILY_COUNT } Family;
 
-INLINE int subsets_in(Family family) { return family == TWO_LINES ? 2 : 1; }
-INLINE int planes_in(Family family) { return family == TWO_PLANES ? 2 : 1; }
+INLINE int subsets_in(Family family) { return family == TWO_PARTITIONS ? 2 : 1; }
+INLINE int planes_in(Family family) { return family == DUAL_PLANE ? 2 : 1; }
 
 // A smaller grid of weights leaves more bits for each.
 typedef enum { GRID_4X4, GRID_3X4, GRID_4X3 } Grid;
 
-// Colour endpoint modes, by their numbers. An offset line is short, and more precise.
+// Of the "ASTC color endpoint modes": luminance; RGB base+scale; RGB direct; and RGB base+offset, whose line is short
+// and more precise. Each has a twin with alpha, 4 further on.
 typedef enum { GREY_MODE = 0, SCALED_MODE = 6, DIRECT_MODE = 8, OFFSET_MODE = 9, WITH_ALPHA = 4 } EndpointMode;
 
 INLINE int values_in(int endpoint_mode) { return 2 * (endpoint_mode / 4 + 1); }
@@ -57,6 +62,9 @@ typedef struct {
 INLINE int weight_bits(Family family, const Layout *layout) {
     return sequence_bits(layout->weight_range, planes_in(family) * (layout->grid == GRID_4X4 ? 16 : 12));
 }
+
+// Where the endpoints start: "ASTC single-partition block layout" and "ASTC multi-partition block layout".
+enum { ONE_PARTITION_HEADER_BITS = 17, TWO_PARTITIONS_HEADER_BITS = 29 };
 
 #define MAX_LAYOUTS 16
 

@@ -25,6 +25,7 @@ INLINE Wide pack_groups(const uint8_t *codes, int count, int bits, int base, con
     return sequence;
 }
 
+// "ASTC trit-based packing" and "ASTC quint-based packing".
 static Wide pack_sequence(const AstcTables *tables, Range range, const uint8_t codes[MAX_CODES], int count) {
     int bits = DIGITS[range].bits;
     switch (DIGITS[range].base) {
@@ -69,10 +70,11 @@ static Wide pack_endpoints(const AstcTables *tables, const AstcBlocks *blocks, R
     return pack_sequence(tables, range, codes, count);
 }
 
+// "ASTC 2D block mode layout" and "ASTC weight range encodings".
 static int block_mode(Family family, const Layout *layout) {
     static const int grid_bits[] = {[GRID_4X4] = 0x040, [GRID_3X4] = 0x1CC, [GRID_4X3] = 0x020};
     int is_fine = layout->weight_range / 6, range = layout->weight_range % 6 + 2;
-    return (family == TWO_PLANES) << 10 | is_fine << 9 | grid_bits[layout->grid] | (range & 1) << 4 | range >> 1;
+    return (family == DUAL_PLANE) << 10 | is_fine << 9 | grid_bits[layout->grid] | (range & 1) << 4 | range >> 1;
 }
 
 Block pack_astc(const AstcTables *tables, const AstcBlocks *blocks, bool opaque, int lane) {
@@ -83,25 +85,27 @@ Block pack_astc(const AstcTables *tables, const AstcBlocks *blocks, bool opaque,
     int under_weights = 126 - weight_bits(family, layout);
     Wide bits = pack_weights(tables, family, layout, blocks->grids, lane) | (Wide)block_mode(family, layout);
     Wide endpoints = pack_endpoints(tables, blocks, list->endpoint_ranges[blocks->layout[lane]], lane);
-    if (family == TWO_PLANES) bits |= (Wide)choice << under_weights;
-    if (family != TWO_LINES) return to_block(bits | (Wide)mode << 13 | endpoints << 17);
+    if (family == DUAL_PLANE) bits |= (Wide)choice << under_weights;
+    if (family != TWO_PARTITIONS) return to_block(bits | (Wide)mode << 13 | endpoints << ONE_PARTITION_HEADER_BITS);
 
+    // "ASTC multi-partition color endpoint mode layout"
     int modes = mode << 2;
     if (layout->form == MIXED) {  // each line's class of mode is 2 or 3, and its last two bits follow
         modes = 3 | (mode / 4 - 2) << 2 | (second_mode / 4 - 2) << 3 | mode % 4 << 4;
         bits |= (Wide)(second_mode % 4) << under_weights;
     }
-    return to_block(bits | (Wide)(1 << 11 | tables->seeds[choice] << 13 | modes << 23) | endpoints << 29);
+    return to_block(bits | (Wide)(1 << 11 | tables->seeds[choice] << 13 | modes << 23) |
+                    endpoints << TWO_PARTITIONS_HEADER_BITS);
 }
 
 Block repack_astc(const AstcTables *tables, Block earlier, Family family, const Layout *layout, int choice,
                   const Samples *grids, int lane) {
     Wide bits = to_wide(earlier) & ~(Wide)0 >> weight_bits(family, layout);
-    if (family == TWO_LINES) bits = (bits & ~((Wide)(SEED_COUNT - 1) << 13)) | (Wide)tables->seeds[choice] << 13;
+    if (family == TWO_PARTITIONS) bits = (bits & ~((Wide)(SEED_COUNT - 1) << 13)) | (Wide)tables->seeds[choice] << 13;
     return to_block(bits | pack_weights(tables, family, layout, grids, lane));
 }
 
-// A void-extent block that claims no extent.
+// "Void-Extent Blocks": one that claims no extent.
 Block pack_solid_astc(uint32_t color) {
     Wide bits = 0xFFFFFFFFFFFFFDFC;
     for (int c = 0; c < 4; c++) bits |= (Wide)((color >> 8 * c & 255) * 257) << (64 + 16 * c);

@@ -1,10 +1,10 @@
 // Rounds places along a line to ASTC's weights. Each lane has its own layout.
 #pragma once
 
-#include "astc_ladder.h"
+#include "astc_quantizer.h"
 
 typedef struct {
-    Ladder ladder;
+    Quantizer quantizer;
     Mask is_narrow, is_short;
 } Weighting;
 
@@ -14,10 +14,10 @@ INLINE Weighting weighting_of(const Layouts *list, Ints numbers) {
         ranges[lane] = list->layouts[numbers[lane]].weight_range;
         grids[lane] = list->layouts[numbers[lane]].grid;
     }
-    return (Weighting){ladder_of(WEIGHT_SPACINGS, ranges), grids == GRID_3X4, grids == GRID_4X3};
+    return (Weighting){quantizer_of(WEIGHT_SPACINGS, ranges), grids == GRID_3X4, grids == GRID_4X3};
 }
 
-// A grid of three decodes to the four weights g0, (5·g0 + 11·g1) / 16, (11·g1 + 5·g2) / 16 and g2.
+// By "Weight Infill", a grid of three decodes to the four weights g0, (5·g0 + 11·g1) / 16, (11·g1 + 5·g2) / 16 and g2.
 // This finds the three that fit best, and keeps g1 twice.
 INLINE void shrink_line(Mask lanes, Floats *line, int step) {
     const float outer = 5 / 16.0f;
@@ -42,13 +42,13 @@ INLINE void shrink_to_grid(const Weighting *weighting, Samples places) {
 }
 
 INLINE void round_grid(const Weighting *weighting, const Samples places, Samples grid) {
-    for (int texel = 0; texel < TEXELS; texel++) grid[texel] = nearest_rung(&weighting->ladder, places[texel], 64);
+    for (int texel = 0; texel < TEXELS; texel++) grid[texel] = quantize(&weighting->quantizer, places[texel], 64);
 }
 
 // Each texel's weight. Only two planes ever have a smaller grid.
 INLINE void fill_in(Family family, const Weighting *weighting, const Samples grid, Samples weights) {
     for (int texel = 0; texel < TEXELS; texel++) weights[texel] = grid[texel];
-    if (family != TWO_PLANES) return;
+    if (family != DUAL_PLANE) return;
     if (any(weighting->is_narrow)) {
         for (int n = 0; n < 4; n++) fill_line(weighting->is_narrow, weights + 4 * n, 1);
     }

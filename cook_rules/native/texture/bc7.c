@@ -1,21 +1,34 @@
 // The BC7 encoder: which modes, partitions and rotations each block tries.
 #include "bc7_reuse.h"
 
-// The part of its line that a subset's texels start on. Ends that lie beyond the texels reach colours that no end can.
+// The weights, from 0 to 64, that a subset's outermost texels start with. If those lie inside the line, its endpoints
+// lie beyond the texels, and interpolation reaches colours that no endpoint can store.
 typedef struct {
-    float start, share;
+    float first, last;
 } Span;
 
-static const Span SPANS[] = {{0, 1}, {21, 43 / 64.0f}, {0, 43 / 64.0f}, {6, 52 / 64.0f}};
+// The whole line; the upper two thirds and the lower, which end on the weights of 2-bit indices; and both ends drawn
+// in.
+static const Span SPANS[] = {{0, 64}, {21, 64}, {0, 43}, {6, 58}};
 
+// Each count trades time for a lower error.
 typedef struct {
-    float good_enough;                // a block with no more error than this is searched no further
-    int spans, rounds;                // of endpoints and weights, for each candidate
-    int rotations, halvings, thirds;  // how many to try, of the partitions into two and three subsets too
+    float good_enough;  // a block with no more squared error than this, summed, is searched no further
+    int spans;          // how many of SPANS each mode starts from
+    int rounds;         // of fitting endpoints and then weights, from each start
+    int rotations;      // how many channels take a turn in the second plane of modes 4 and 5
+    int two_subset_partitions, three_subset_partitions;  // how many of the best ranked are fitted
 } Effort;
 
-// For the tiers fast, default and best.
-static const Effort EFFORTS[] = {{24, 1, 1, 1, 0, 0}, {4, 1, 1, 1, 1, 0}, {0, 4, 2, 4, 6, 3}};
+static const Effort EFFORTS[] = {
+    [FAST] = {.good_enough = 24, .spans = 1, .rounds = 1, .rotations = 1},
+    [DEFAULT] = {.good_enough = 4, .spans = 1, .rounds = 1, .rotations = 1, .two_subset_partitions = 1},
+    [BEST] = {.spans = 4, .rounds = 2, .rotations = 4, .two_subset_partitions = 6, .three_subset_partitions = 3},
+};
+
+// For ranking partitions: the share of the spread along a line that a mode's indices are taken to miss. A larger one
+// favours compact subsets over long, thin ones. Mode 0 has 3-bit indices, and mode 2 only 2-bit ones.
+static const float TWO_SUBSET_COARSENESS = 0.01f, MODE_0_COARSENESS = 0.015f, MODE_2_COARSENESS = 0.06f;
 
 typedef struct {
     Effort effort;
@@ -47,12 +60,14 @@ INLINE void keep_if_better(Mode mode, int channels, const Subject *subject, cons
     }
 }
 
+// Starts from the texels' places along their axes, and fits endpoints and indices to each other in turn.
 INLINE void try_mode(Mode mode, int channels, const Subject *subject, const Samples *places, Search *search) {
     Bc7Fit fit;
     for (const Span *span = SPANS; span < SPANS + search->effort.spans; span++) {
+        float scale = (span->last - span->first) / 64;
         EACH_PLANE (p, mode) {
             for (int texel = 0; texel < TEXELS; texel++) {
-                fit.weights[p][texel] = bc7_weight(span->start + span->share * places[p][texel], mode.index_bits[p]);
+                fit.weights[p][texel] = bc7_weight(span->first + scale * places[p][texel], mode.index_bits[p]);
             }
         }
         for (int round = 0; round < search->effort.rounds; round++) {
@@ -63,12 +78,14 @@ INLINE void try_mode(Mode mode, int channels, const Subject *subject, const Samp
     }
 }
 
-INLINE void try_one_line(const Subject *whole, int channels, Search *search) {
+// One subset, with the finest indices.
+INLINE void try_mode_6(const Subject *whole, int channels, Search *search) {
     Samples places;
     place_on_axes(whole->texels, (Plane){0, channels}, whole->subsets, 1, places);
     try_mode(MODE_6, channels, whole, &places, search);
 }
 
+// Modes 4 and 5, whose rotation swaps the channel `apart` with alpha, to give it indices of its own.
 static void try_rotation(const Subject *whole, Ints apart, Search *search) {
     Texels turned;
     Subsets subsets;
@@ -84,6 +101,7 @@ static void try_rotation(const Subject *whole, Ints apart, Search *search) {
     try_mode(MODE_4_FINE_COLOR, 4, &subject, places, search);
 }
 
+// Tries the rotations in the order of their estimated errors.
 INLINE void try_two_planes(const Subject *whole, int channels, Search *search) {
     Floats errors[4];
     Scatter scatter = scatter_of(&whole->subsets->moments[0], (Plane){0, channels});
@@ -94,6 +112,7 @@ INLINE void try_two_planes(const Subject *whole, int channels, Search *search) {
     }
 }
 
+// Of the modes with several subsets, only mode 7 stores alpha.
 INLINE void try_partition(const Subject *whole, int channels, int count, Ints partition, bool for_mode_0,
                           Search *search) {
     Subsets subsets;
@@ -114,18 +133,23 @@ INLINE void try_partition(const Subject *whole, int channels, int count, Ints pa
     }
 }
 
+// Ranks the partitions, and fits only the best. Mode 0 can name only the first 16.
 INLINE void try_partitions(const Subject *whole, int channels, Search *search) {
     Effort effort = search->effort;
     PartitionSums sums;
     Ints ranked[MAX_RANKED];
     sum_partitions(whole->texels, channels, &whole->subsets->moments[0], &sums);
-    rank_partitions(&sums, BC7_PARTITIONS[0], BC7_PARTITION_COUNT, 0.01f, effort.halvings, ranked);
-    for (int rank = 0; rank < effort.halvings; rank++) try_partition(whole, channels, 2, ranked[rank], false, search);
-    if (channels == 4 || !effort.thirds) return;
+    rank_partitions(&sums, BC7_PARTITIONS[0], BC7_PARTITION_COUNT, TWO_SUBSET_COARSENESS, effort.two_subset_partitions,
+                    ranked);
+    for (int rank = 0; rank < effort.two_subset_partitions; rank++)
+        try_partition(whole, channels, 2, ranked[rank], false, search);
+    if (channels == 4 || !effort.three_subset_partitions) return;
     for (int mode_0 = 0; mode_0 < 2; mode_0++) {
         int count = mode_0 ? 1 << MODE_0.choice_bits : BC7_PARTITION_COUNT;
-        rank_partitions(&sums, BC7_PARTITIONS[1], count, mode_0 ? 0.015f : 0.06f, effort.thirds, ranked);
-        for (int rank = 0; rank < effort.thirds; rank++) try_partition(whole, 3, 3, ranked[rank], mode_0, search);
+        rank_partitions(&sums, BC7_PARTITIONS[1], count, mode_0 ? MODE_0_COARSENESS : MODE_2_COARSENESS,
+                        effort.three_subset_partitions, ranked);
+        for (int rank = 0; rank < effort.three_subset_partitions; rank++)
+            try_partition(whole, 3, 3, ranked[rank], mode_0, search);
     }
 }
 
@@ -133,9 +157,9 @@ INLINE void search_modes(const Texels *texels, int channels, const Pins *pins, S
     Subsets subsets;
     keep_whole(texels, (Plane){0, channels}, &subsets);
     Subject whole = {texels, &subsets, pins, ints(0)};
-    try_one_line(&whole, channels, search);
+    try_mode_6(&whole, channels, search);
     try_two_planes(&whole, channels, search);
-    if (search->effort.halvings && any(unfinished(search))) try_partitions(&whole, channels, search);
+    if (search->effort.two_subset_partitions && any(unfinished(search))) try_partitions(&whole, channels, search);
 }
 
 static void encode_group(const void *given, const Group *group) {

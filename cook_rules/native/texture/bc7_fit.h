@@ -10,40 +10,40 @@ INLINE Plane plane_of(Mode mode, int channels, int plane) {
     return plane ? (Plane){ALPHA, 4} : (Plane){0, 3};
 }
 
-INLINE Line round_ends(Mode mode, Plane plane, const Line *wanted, const Stiffness *stiffness, Held held,
-                       int low_parity, int high_parity, Line rounded) {
+INLINE Line round_ends(Mode mode, Plane plane, const Line *wanted, const Hessian *hessian, Held held, int low_p_bit,
+                       int high_p_bit, Line rounded) {
     EACH_CHANNEL (c, plane) {
-        rounded.low[c] = bc7_endpoint(wanted->low[c], stored_bits(mode, c), low_parity);
-        Floats shift = (wanted->low[c] - rounded.low[c]) * recoil(stiffness);
+        rounded.low[c] = bc7_endpoint(wanted->low[c], stored_bits(mode, c), low_p_bit);
+        Floats shift = (wanted->low[c] - rounded.low[c]) * compensation(hessian);
         if (c == ALPHA) shift = only(~held.high, shift);
-        rounded.high[c] = bc7_endpoint(wanted->high[c] + shift, stored_bits(mode, c), high_parity);
+        rounded.high[c] = bc7_endpoint(wanted->high[c] + shift, stored_bits(mode, c), high_p_bit);
     }
     return rounded;
 }
 
-// Rounds a line to the mode's endpoints, with the parity bits that strain it least.
-INLINE void round_line(Mode mode, Plane plane, const Stiffness *stiffness, Held held, Line *line) {
+// Rounds a line to the mode's endpoints, with the P-bits that add the least error.
+INLINE void round_line(Mode mode, Plane plane, const Hessian *hessian, Held held, Line *line) {
     const Line wanted = *line;
-    if (mode.parity == NO_PARITY) {
-        *line = round_ends(mode, plane, &wanted, stiffness, held, -1, -1, wanted);
+    if (mode.p_bits == NO_P_BITS) {
+        *line = round_ends(mode, plane, &wanted, hessian, held, -1, -1, wanted);
         return;
     }
-    if (mode.alpha_bits && plane.end == 3) {  // alpha shares the parity bits, and only odd ends make it 255
-        *line = round_ends(mode, plane, &wanted, stiffness, held, 1, 1, wanted);
+    if (mode.alpha_bits && plane.end == 3) {  // alpha shares the P-bits, and only odd ends make it 255
+        *line = round_ends(mode, plane, &wanted, hessian, held, 1, 1, wanted);
         line->low[ALPHA] = line->high[ALPHA] = floats(255);
         return;
     }
     Floats least = floats(WORST);
     UNROLL
-    for (int parities = 0; parities < 4; parities += mode.parity == PARITY_EACH_LINE ? 3 : 1) {
-        Line rounded = round_ends(mode, plane, &wanted, stiffness, held, parities & 1, parities >> 1, wanted);
+    for (int p_bits = 0; p_bits < 4; p_bits += mode.p_bits == SHARED_P_BITS ? 3 : 1) {
+        Line rounded = round_ends(mode, plane, &wanted, hessian, held, p_bits & 1, p_bits >> 1, wanted);
         Floats error = plane.end == 4 ? held_error(held, &wanted, &rounded) : floats(-0.0f);
         EACH_CHANNEL (c, plane) {
-            error += strain(stiffness, rounded.low[c] - wanted.low[c], rounded.high[c] - wanted.high[c]);
+            error += added_error(hessian, rounded.low[c] - wanted.low[c], rounded.high[c] - wanted.high[c]);
         }
         EACH_CHANNEL (c, plane) {
-            line->low[c] = parities ? choose(error < least, rounded.low[c], line->low[c]) : rounded.low[c];
-            line->high[c] = parities ? choose(error < least, rounded.high[c], line->high[c]) : rounded.high[c];
+            line->low[c] = p_bits ? choose(error < least, rounded.low[c], line->low[c]) : rounded.low[c];
+            line->high[c] = p_bits ? choose(error < least, rounded.high[c], line->high[c]) : rounded.high[c];
         }
         least = lesser(error, least);
     }
@@ -53,12 +53,12 @@ INLINE void round_line(Mode mode, Plane plane, const Stiffness *stiffness, Held 
 INLINE void fit_endpoints(Mode mode, int channels, const Subject *subject, Bc7Fit *fit) {
     EACH_PLANE (p, mode) {
         Plane plane = plane_of(mode, channels, p);
-        Stiffness stiffness[MAX_SUBSETS];
-        solve(subject->texels, plane, subject->subsets, mode.subsets, fit->weights[p], fit->lines, stiffness);
+        Hessian hessian[MAX_SUBSETS];
+        solve(subject->texels, plane, subject->subsets, mode.subsets, fit->weights[p], fit->lines, hessian);
         EACH_SUBSET (s, mode.subsets) {
             Held held = {0};
             if (plane.end == 4) held = pin_ends(subject->pins, subject->subsets->members[s], &fit->lines[s]);
-            round_line(mode, plane, &stiffness[s], held, &fit->lines[s]);
+            round_line(mode, plane, &hessian[s], held, &fit->lines[s]);
         }
     }
 }

@@ -1,4 +1,4 @@
-// BC7's modes, and the bits of a block.
+// BC7's modes, and the bits of a block. Names in quotes are from the Khronos Data Format Specification 1.4, "BC7".
 #pragma once
 
 #include "partitions.h"
@@ -10,28 +10,30 @@ extern const Partition BC7_PARTITIONS[2][BC7_PARTITION_COUNT];
 // The texels whose index has no top bit: one in each subset.
 extern const uint16_t BC7_ANCHORS[2][BC7_PARTITION_COUNT];
 
-// A parity bit is one more low bit, which all channels of an endpoint share.
-typedef enum { NO_PARITY, PARITY_EACH_END, PARITY_EACH_LINE } Parity;
+// A P-bit is one more low bit, which all channels of an endpoint have in common. A shared one serves both ends.
+typedef enum { NO_P_BITS, ENDPOINT_P_BITS, SHARED_P_BITS } PBits;
 
 typedef struct {
     int number, subsets;
     // Between the mode and the endpoints: the partition, or the rotation and mode 4's index selection.
     int choice_bits;
     int color_bits, alpha_bits;
-    Parity parity;
+    PBits p_bits;
     // Of the colour, and of the second plane if there is one.
     int index_bits[2];
 } Mode;
 
-static const Mode MODE_0 = {0, 3, 4, 4, 0, PARITY_EACH_END, {3, 0}};
-static const Mode MODE_1 = {1, 2, 6, 6, 0, PARITY_EACH_LINE, {3, 0}};
-static const Mode MODE_2 = {2, 3, 6, 5, 0, NO_PARITY, {2, 0}};
-static const Mode MODE_3 = {3, 2, 6, 7, 0, PARITY_EACH_END, {2, 0}};
-static const Mode MODE_4_FINE_ALPHA = {4, 1, 3, 5, 6, NO_PARITY, {2, 3}};
-static const Mode MODE_4_FINE_COLOR = {4, 1, 3, 5, 6, NO_PARITY, {3, 2}};
-static const Mode MODE_5 = {5, 1, 2, 7, 8, NO_PARITY, {2, 2}};
-static const Mode MODE_6 = {6, 1, 0, 7, 7, PARITY_EACH_END, {4, 0}};
-static const Mode MODE_7 = {7, 2, 6, 5, 5, PARITY_EACH_END, {2, 0}};
+// "Mode-dependent BPTC parameters". Mode 4 is here twice, once for each value of its index selection bit.
+// The columns: mode, subsets, choice bits, colour bits, alpha bits, P-bits, index bits.
+static const Mode MODE_0 = {0, 3, 4, 4, 0, ENDPOINT_P_BITS, {3, 0}};
+static const Mode MODE_1 = {1, 2, 6, 6, 0, SHARED_P_BITS, {3, 0}};
+static const Mode MODE_2 = {2, 3, 6, 5, 0, NO_P_BITS, {2, 0}};
+static const Mode MODE_3 = {3, 2, 6, 7, 0, ENDPOINT_P_BITS, {2, 0}};
+static const Mode MODE_4_FINE_ALPHA = {4, 1, 3, 5, 6, NO_P_BITS, {2, 3}};
+static const Mode MODE_4_FINE_COLOR = {4, 1, 3, 5, 6, NO_P_BITS, {3, 2}};
+static const Mode MODE_5 = {5, 1, 2, 7, 8, NO_P_BITS, {2, 2}};
+static const Mode MODE_6 = {6, 1, 0, 7, 7, ENDPOINT_P_BITS, {4, 0}};
+static const Mode MODE_7 = {7, 2, 6, 5, 5, ENDPOINT_P_BITS, {2, 0}};
 
 #define EACH_PLANE(p, mode) \
     UNROLL                  \
@@ -57,21 +59,21 @@ INLINE void put(Bits *bits, Words value, int count) {
     bits->at += count;
 }
 
-// The nearest weight that an index of `bits` bits can give.
+// The nearest weight that an index of `bits` bits can give, of the "BPTC interpolation factors".
 INLINE Floats bc7_weight(Floats place, int bits) {
     float last = (float)((1 << bits) - 1);
     return nearest(nearest(clamp(place, 0, 64) * (last / 64)) * (64 / last));
 }
 
-// The nearest value that an endpoint of `bits` bits can give, with `parity` as one more bit unless it is negative.
-INLINE Floats bc7_endpoint(Floats wanted, int bits, int parity) {
-    int precision = bits + (parity >= 0);
+// The nearest value that an endpoint of `bits` bits can give, with `p_bit` as one more bit unless it is negative.
+INLINE Floats bc7_endpoint(Floats wanted, int bits, int p_bit) {
+    int precision = bits + (p_bit >= 0);
     // Repeating a code's top bits below it is multiplying by this, and rounding down.
     float stride = (float)(256 >> precision) * (1 + 1 / (float)(1 << precision));
     Floats code = (wanted + (0.5f - 128 / (float)(1 << 2 * precision))) * (1 / stride);
-    if (parity >= 0) code = (code - (float)parity) * 0.5f;
+    if (p_bit >= 0) code = (code - (float)p_bit) * 0.5f;
     code = nearest(clamp(code, 0, (float)((1 << bits) - 1)));
-    if (parity >= 0) code = code * 2 + (float)parity;
+    if (p_bit >= 0) code = code * 2 + (float)p_bit;
     return nearest(code * stride - (0.5f - 0x1p-9f));
 }
 
@@ -109,10 +111,12 @@ INLINE Bits pack_bc7(Mode mode, const Bc7Fit *fit, const Subsets *subsets, Ints 
     // The narrower indices come first, and a bit says if they are the second plane's.
     int first_plane = mode.index_bits[1] && mode.index_bits[1] < mode.index_bits[0];
 
+    // The mode, in unary, and then the partition, or the rotation and index selection.
     Bits bits = {0};
-    Words parities[MAX_SUBSETS][2];
+    Words p_bits[MAX_SUBSETS][2];
     put(&bits, (Words)ints(1 << mode.number), mode.number + 1);
     put(&bits, (Words)(choice | first_plane << 2), mode.choice_bits);
+    // The endpoints, a channel at a time.
     EACH_CHANNEL (c, ((Plane){0, mode.alpha_bits ? 4 : 3})) {
         EACH_SUBSET (s, mode.subsets) {
             Floats ends[2] = {fit->lines[s].low[c], fit->lines[s].high[c]};
@@ -121,14 +125,16 @@ INLINE Bits pack_bc7(Mode mode, const Bc7Fit *fit, const Subsets *subsets, Ints 
             for (int end = 0; end < 2; end++) {
                 Words value = (Words)to_ints(ends[end]);
                 put(&bits, value >> (8 - stored_bits(mode, c)), stored_bits(mode, c));
-                if (c == 0) parities[s][end] = value >> (7 - mode.color_bits) & 1;
+                if (c == 0) p_bits[s][end] = value >> (7 - mode.color_bits) & 1;
             }
         }
     }
+    // The P-bits.
     EACH_SUBSET (s, mode.subsets) {
-        if (mode.parity != NO_PARITY) put(&bits, parities[s][0], 1);
-        if (mode.parity == PARITY_EACH_END) put(&bits, parities[s][1], 1);
+        if (mode.p_bits != NO_P_BITS) put(&bits, p_bits[s][0], 1);
+        if (mode.p_bits == ENDPOINT_P_BITS) put(&bits, p_bits[s][1], 1);
     }
+    // The primary indices, and the secondary ones.
     EACH_PLANE (order, mode) {
         int p = order ^ first_plane;
         put_indices(&bits, fit->weights[p], mode.index_bits[p], mode.subsets, anchors, reversed[p]);

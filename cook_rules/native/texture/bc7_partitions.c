@@ -1,6 +1,7 @@
-// The partitions and anchors that the BPTC specification lists, as a bit for each texel.
+// Tables of the Khronos Data Format Specification 1.4, "BC7", as a bit for each texel, with the top left one lowest.
 #include "bc7_format.h"
 
+// "Partition table for 2-subset BPTC" and "Partition table for 3-subset BPTC".
 const Partition BC7_PARTITIONS[2][BC7_PARTITION_COUNT] = {
     {{0xCCCC, 0}, {0x8888, 0}, {0xEEEE, 0}, {0xECC8, 0}, {0xC880, 0}, {0xFEEC, 0}, {0xFEC8, 0}, {0xEC80, 0},
      {0xC800, 0}, {0xFFEC, 0}, {0xFE80, 0}, {0xE800, 0}, {0xFFE8, 0}, {0xFF00, 0}, {0xFFF0, 0}, {0xF000, 0},
@@ -23,6 +24,7 @@ const Partition BC7_PARTITIONS[2][BC7_PARTITION_COUNT] = {
      {0x8080, 0x0808}, {0x1010, 0xEEEE}, {0x000A, 0xFFF0}, {0x08CE, 0x7310}},
 };
 
+// The three tables of "BPTC anchor index values". Texel 0 is always the first subset's anchor.
 const uint16_t BC7_ANCHORS[2][BC7_PARTITION_COUNT] = {
     {0x8001, 0x8001, 0x8001, 0x8001, 0x8001, 0x8001, 0x8001, 0x8001, 0x8001, 0x8001, 0x8001, 0x8001, 0x8001,
      0x8001, 0x8001, 0x8001, 0x8001, 0x0005, 0x0101, 0x0005, 0x0005, 0x0101, 0x0101, 0x8001, 0x0005, 0x0101,

@@ -1,12 +1,15 @@
 // Endpoints that earlier blocks stored. A block that repeats them is a little worse, and a compressor shortens it.
 //
-// So this is rate-distortion optimisation: each choice is judged by its error, less a price for each bit that it saves.
+// So this is rate-distortion optimisation: each choice is judged by its error, less lambda for each bit that it saves.
 #pragma once
 
 #include "subject.h"
 
+// More entries offer closer endpoints, and take longer to search. So does a longer shortlist of those that are fitted.
 #define CATALOGUE_SIZE 2048
 #define SHORTLIST 16
+// What a compressor is taken to spend on a match: on its codes and lengths, and on all of it with a typical distance.
+enum { MATCH_CODE_BITS = 10, TYPICAL_MATCH_BITS = 30 };
 // Both ends of each channel of two lines.
 #define MAX_ENDS 16
 
@@ -27,26 +30,26 @@ typedef struct {
     Catalogue *catalogue;
     int entry;  // or NEW_ENTRY, for these
     uint8_t ends[MAX_ENDS], layout;
-} Offer;
+} Candidate;
 
 #define NEW_ENTRY -1
 
-// A block that looks for the cheapest offer. Its texels are in every lane, so that each lane can try another entry.
+// The search for one block's cheapest candidate. Its texels are in every lane, so that each lane can try another entry.
 typedef struct {
     Texels texels;
     Pins pins;
     Block *encoded;
     int64_t position;
-    float price;  // the error that it will pay for a bit
-    Offer offer;  // the cheapest so far
-} Buyer;
+    float lambda;    // the error that one bit is worth
+    Candidate best;  // so far
+} RdoSearch;
 
-// `least_error` is that of the block's best own encoding, which it must be offered.
-void start_buying(const Group *group, const Pins *pins, int lane, float least_error, float rdo, Buyer *buyer);
+// `least_error` is that of the block's best own encoding, which must be among its candidates.
+void start_rdo_search(const Group *group, const Pins *pins, int lane, float least_error, float rdo, RdoSearch *search);
 
 // Whether to search for endpoints like those that give this error. Another block's seldom fit better than its own.
-INLINE bool may_undercut(const Buyer *buyer, float own_error, int shared_bytes) {
-    return own_error - buyer->price * (float)(8 * shared_bytes - 30) <= buyer->offer.cost;
+INLINE bool may_be_cheaper(const RdoSearch *search, float own_error, int shared_bytes) {
+    return own_error - search->lambda * (float)(8 * shared_bytes - TYPICAL_MATCH_BITS) <= search->best.cost;
 }
 
 // Entries that are near the first `count` of the ends. The catalogue must not be empty.
@@ -55,7 +58,8 @@ void shortlist(const Catalogue *catalogue, const uint8_t *ends, int count, int32
 // Gives each lane the lines of its entry.
 void load_lines(const Catalogue *catalogue, const int32_t *entries, int channels, int subsets, Line *lines);
 
-// Takes the entry that undercuts the offer by most, and gives its lane, or -1. The caller packs the offer's block.
-int undercut(Buyer *buyer, Catalogue *catalogue, const int32_t *entries, Floats errors, Ints shared_bytes);
+// Takes the cheapest entry if it beats the best so far, and gives its lane, or -1. The caller packs its block.
+int take_cheapest(RdoSearch *search, Catalogue *catalogue, const int32_t *entries, Floats errors, Ints shared_bytes);
 
-void buy(const Buyer *buyer);
+// Writes the best candidate, and notes its endpoints for later blocks.
+void emit_best(const RdoSearch *search);

@@ -8,16 +8,18 @@
 #include "spread.h"
 
 #define MAX_SUBSETS 3
-#define WHOLE_BLOCK 0xFFFF
+#define WHOLE_BLOCK 0xFFFF  // as a bit for each texel
+#define FLAT_GUARD 0.01f    // keeps a divisor above 0 where all of a subset's texels are alike
 
 typedef struct {
     Floats low[4], high[4];
 } Line;
 
-// Moving a line's ends by l and h from their best places adds low·l² + 2·both·l·h + high·h² to the error.
+// Moving a line's ends by l and h from their best places adds low·l² + 2·both·l·h + high·h² to the error. This is
+// half the Hessian of the least-squares problem, and the matrix of its normal equations.
 typedef struct {
     Floats low, both, high;
-} Stiffness;
+} Hessian;
 
 typedef struct {
     Ints members[MAX_SUBSETS];
@@ -64,7 +66,7 @@ INLINE void stretch(const Subsets *subsets, int count, Samples places) {
             most[s] = choose(held, greater(places[texel], most[s]), most[s]);
         }
     }
-    EACH_SUBSET (s, count) scale[s] = 64 / greater(most[s] - least[s], floats(0.01f));
+    EACH_SUBSET (s, count) scale[s] = 64 / greater(most[s] - least[s], floats(FLAT_GUARD));
     for (int texel = 0; texel < TEXELS; texel++) {
         Floats offset = places[texel] - of_subset(subsets, count, texel, least);
         places[texel] = offset * of_subset(subsets, count, texel, scale);
@@ -110,7 +112,7 @@ INLINE void project(const Texels *texels, Plane plane, const Subsets *subsets, i
 
 // The lines that fit best with these weights.
 INLINE void solve(const Texels *texels, Plane plane, const Subsets *subsets, int count, const Samples weights,
-                  Line *lines, Stiffness *stiffness) {
+                  Line *lines, Hessian *hessian) {
     // The first subset's sums are taken over the whole block, and the others' are then taken from them.
     Floats sum[MAX_SUBSETS] = {0}, squares[MAX_SUBSETS] = {0}, products[MAX_SUBSETS][4] = {0};
     for (int texel = 0; texel < TEXELS; texel++) {
@@ -136,19 +138,19 @@ INLINE void solve(const Texels *texels, Plane plane, const Subsets *subsets, int
             lines[s].low[c] = (moments->sum[c] - slope * sum[s]) * share;
             lines[s].high[c] = lines[s].low[c] + 64 * slope;
         }
-        stiffness[s].high = squares[s] * 0x1p-12f;
-        stiffness[s].both = sum[s] * 0x1p-6f - stiffness[s].high;
-        stiffness[s].low = moments->count - 2 * stiffness[s].both - stiffness[s].high;
+        hessian[s].high = squares[s] * 0x1p-12f;
+        hessian[s].both = sum[s] * 0x1p-6f - hessian[s].high;
+        hessian[s].low = moments->count - 2 * hessian[s].both - hessian[s].high;
     }
 }
 
-INLINE Floats strain(const Stiffness *stiffness, Floats low_moved, Floats high_moved) {
-    return low_moved * (stiffness->low * low_moved + 2 * stiffness->both * high_moved) +
-           stiffness->high * square(high_moved);
+// The error that one channel gains when its ends are moved from their best places.
+INLINE Floats added_error(const Hessian *hessian, Floats low_moved, Floats high_moved) {
+    return low_moved * (hessian->low * low_moved + 2 * hessian->both * high_moved) + hessian->high * square(high_moved);
 }
 
 // How far the high end should move against the low end's rounding, as a share of it.
-INLINE Floats recoil(const Stiffness *stiffness) { return stiffness->both / (stiffness->high + 0.01f); }
+INLINE Floats compensation(const Hessian *hessian) { return hessian->both / (hessian->high + FLAT_GUARD); }
 
 // Decoders round halves up. Interpolation gives only 64ths, so this nudge makes `nearest` do the same.
 #define HALVES_UP 0x1p-8f

@@ -8,7 +8,7 @@ static float angle_of(float y, float x) {
     float rise = __builtin_fabsf(y), run = __builtin_fabsf(x);
     if (rise + run == 0) return 0;
     float ratio = rise > run ? run / rise : rise / run, angle = 0;
-    if (ratio > 0.41421356f) {
+    if (ratio > 0.41421356f) {  // tan(π / 8)
         ratio = (ratio - 1) / (ratio + 1);
         angle = PI / 4;
     }

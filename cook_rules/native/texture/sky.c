@@ -8,7 +8,9 @@
 #define TILE 16
 #define GROUPS (TILE / LANES)
 // The widest that a patch may be, as a share of its distance from a tile, or of the lobe's width.
+// A smaller share is more exact, and visits more patches.
 #define COARSENESS 0.12f
+#define HORIZON_CHORD 1.4143f  // between two directions at a right angle: the root of 2, rounded up
 
 typedef struct {
     float direction[3], light[3], solid_angle;
@@ -44,7 +46,7 @@ static void visit(Tile *tile, int side, int row, int column) {
     const Patch *patch = &tile->tree[2 * (side * side - 1) + row * side + column];
     float gap = length_of(vector_of(patch->direction) - tile->centre) - tile->radius;
     float width = __builtin_sqrtf(patch->solid_angle);
-    if (gap - 2 * width > 1.4143f) return;  // below every texel's horizon
+    if (gap - 2 * width > HORIZON_CHORD) return;  // below every texel's horizon
     if (side == tile->finest || width <= COARSENESS * (gap > tile->alpha ? gap : tile->alpha)) {
         add_patch(tile, patch);
         return;

@@ -68,6 +68,9 @@ INLINE Scatter scatter_of(const Moments *moments, Plane plane) {
     return scatter;
 }
 
+// More would take longer to find the axis more exactly. It only starts a fit, which least squares then corrects.
+#define POWER_ITERATIONS 2
+
 // Power iteration, from the row of the channel that varies most.
 INLINE Axis principal_axis(const Scatter *scatter, Plane plane) {
     Floats widest = floats(-1), guess[4] = {0}, next[4] = {0};
@@ -77,7 +80,7 @@ INLINE Axis principal_axis(const Scatter *scatter, Plane plane) {
         EACH_CHANNEL (c, plane) next[c] = choose(wider, scatter->of[row][c], next[c]);
     }
     UNROLL
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < POWER_ITERATIONS; round++) {
         EACH_CHANNEL (c, plane) guess[c] = next[c];
         EACH_CHANNEL (c, plane) {
             next[c] = floats(0);
@@ -97,7 +100,7 @@ INLINE Axis principal_axis(const Scatter *scatter, Plane plane) {
 
 // For each channel, about how much error is left if it gets a plane of its own and the others share a line.
 INLINE void judge_planes(const Scatter *scatter, int channels, Floats errors[4]) {
-    const float lost_to_weights = 0.03f;
+    const float lost_to_weights = 0.03f;  // the share of the spread along a line that its few weights are taken to miss
     Plane all = {0, channels};
     EACH_CHANNEL (apart, all) {
         Scatter rest = *scatter;

@@ -1,6 +1,7 @@
 // The values that a range decodes to, as a formula, since lanes cannot look up a table quickly.
 //
-// The lower half are whole strides plus a bias, rounded down. The upper half mirror them.
+// The lower half are whole strides plus a bias, rounded down. The upper half mirror them. The strides and biases are
+// no tuning: they must give the values of "Endpoint Unquantization" and "Weight Unquantization".
 #pragma once
 
 #include "astc_format.h"
@@ -25,25 +26,26 @@ static const Spacing ENDPOINT_SPACINGS[RANGE_COUNT] = {
 typedef struct {
     Floats stride, bias, last;
     Floats scale;  // from a value to its number of strides
-} Ladder;
+} Quantizer;
 
-INLINE Ladder ladder_of(const Spacing *spacings, Ints ranges) {
-    Ladder ladder;
+INLINE Quantizer quantizer_of(const Spacing *spacings, Ints ranges) {
+    Quantizer quantizer;
     for (int lane = 0; lane < LANES; lane++) {
-        ladder.stride[lane] = spacings[ranges[lane]].stride;
-        ladder.bias[lane] = spacings[ranges[lane]].bias;
-        ladder.last[lane] = (float)((levels_of(ranges[lane]) - 1) / 2);
+        quantizer.stride[lane] = spacings[ranges[lane]].stride;
+        quantizer.bias[lane] = spacings[ranges[lane]].bias;
+        quantizer.last[lane] = (float)((levels_of(ranges[lane]) - 1) / 2);
     }
-    ladder.scale = 1 / ladder.stride;
-    return ladder;
+    quantizer.scale = 1 / quantizer.stride;
+    return quantizer;
 }
 
 // For values that are not negative.
 INLINE Floats round_down(Floats values) { return to_floats(to_ints(values)); }
 
-// The ladder runs from 0 to `top`.
-INLINE Floats nearest_rung(const Ladder *ladder, Floats wanted, float top) {
-    Floats from_end = greater(top / 2 + 0.5f - ladder->bias - magnitude(wanted - top / 2), floats(0));
-    Floats rung = round_down(lesser(nearest(from_end * ladder->scale), ladder->last) * ladder->stride + ladder->bias);
-    return choose(wanted > top / 2, top - rung, rung);
+// The nearest value of a range that runs from 0 to `top`.
+INLINE Floats quantize(const Quantizer *quantizer, Floats wanted, float top) {
+    Floats from_end = greater(top / 2 + 0.5f - quantizer->bias - magnitude(wanted - top / 2), floats(0));
+    Floats level =
+        round_down(lesser(nearest(from_end * quantizer->scale), quantizer->last) * quantizer->stride + quantizer->bias);
+    return choose(wanted > top / 2, top - level, level);
 }

@@ -1,10 +1,12 @@
 """The tables in the docs. Each layout's go between `<!-- NAME -->` and `<!-- end -->`."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
 
 from codegen.naming import c_type, declarator, element_type, field_note, records_of, section_note
-from pakformat.schema.fields import Choice
-from pakformat.schema.records import Layout, Record
+from pakformat.schema.fields import Choice, String
+from pakformat.schema.records import Field, Layout, Record
 
 _SHORT = {"uint8_t": "u8", "uint16_t": "u16", "uint32_t": "u32", "int32_t": "i32", "float": "f32"}
 
@@ -37,14 +39,20 @@ def _tables(layout: Layout, described: set[Record]) -> Iterator[str]:
 
 
 def _rows(record: Record) -> Iterator[str]:
-    for field in record.fields:
-        note = field_note(record, field)
-        if isinstance(choice := field.stored, Choice) and choice.c_type.startswith("zpkg_"):
-            note = note.replace(
-                choice.c_type, ", ".join(f"{n} {name}" for n, name in enumerate(choice.names))
-            )
-        offset = f"tail + {field.offset - record.head_size}" if field.is_added else field.offset
-        yield f"| {offset} | {_short(c_type(field.stored))} `{declarator(field)}` | {note} |"
+    """Neighbours that are alike share a row."""
+    for (type_name, note), group in groupby(record.fields, partial(_type_and_note, record)):
+        first, *_ = fields = list(group)
+        offset = f"tail + {first.offset - record.head_size}" if first.is_added else first.offset
+        yield f"| {offset} | {type_name} `{', '.join(map(declarator, fields))}` | {note} |"
+
+
+def _type_and_note(record: Record, field: Field) -> tuple[str, str]:
+    note = field_note(record, field)
+    if isinstance(field.stored, String):
+        return "text", note.removeprefix("text").removeprefix("; ")
+    if isinstance(choice := field.stored, Choice) and choice.c_type.startswith("zpkg_"):
+        note = note.replace(choice.c_type, ", ".join(f"{n} {name}" for n, name in enumerate(choice.names)))
+    return _short(c_type(field.stored)), note
 
 
 def _short(type_name: str) -> str:

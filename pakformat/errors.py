@@ -21,9 +21,13 @@ class WrongPayload(PakError):
     """A loader was given another kind of payload, or only a part of one."""
 
 
+def damaged(cause: str) -> DamagedPak:
+    return DamagedPak(f"the payload is damaged: {cause}")
+
+
 def require(condition: object, cause: str) -> None:
     if not condition:
-        raise DamagedPak(f"the payload is damaged: {cause}")
+        raise damaged(cause)
 
 
 def require_kind(payload: bytes | memoryview, magic: bytes, kind: str) -> None:

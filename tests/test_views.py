@@ -1,13 +1,14 @@
 """The typed loaders and the C views: a caller's mistakes, later releases' values, and vertex buffers."""
 
 import configparser
+import json
 import struct
 from uuid import UUID
 
 import numpy as np
 import pytest
 
-from pakformat import WrongPak, WrongPayload, payloads
+from pakformat import Mount, Pak, WrongPak, WrongPayload, payloads
 from pakformat.payloads.animation import encode_animation
 from pakformat.payloads.atlas import encode_atlas
 from pakformat.payloads.material import encode_material
@@ -22,8 +23,10 @@ from pakformat.schema.mesh import MESH, Attribute, Lod, Mesh, Primitive
 from pakformat.schema.reflection import REFLECTION, Constant, Reflection
 from pakformat.schema.scene import SCENE, Camera, Entity, Light, Scene
 from tests.support.project import run
+from tests.support.samples import rich_model
 from tests.support.schema import with_field
 from tests.support.tools import ROOT, posix_only
+from zpkg_tools.export.glb import export_glb
 
 pytestmark = posix_only()
 FINE, WRONG_KIND, BAD_BUFFER = "no error", "of another kind", "too small or misaligned"
@@ -174,6 +177,26 @@ def test_what_cannot_be_skipped_is_refused_as_another_version(results, kind, pay
     assert "another format version" in results(payload)[kind]
     with pytest.raises(WrongPak, match="not known here"):
         load(kind, payload)
+
+
+def test_an_export_names_each_set_and_leaves_out_values_of_a_later_release(project):
+    project.write({"m.glb": rich_model().glb()}).cook()
+    with Pak(project.pak) as pak:
+        files = {entry.name: pak.read(entry.uuid) for entry in pak}
+        scene, material, body = (
+            pak.entry(f"m.glb{part}").name for part in ("", "#material/Fur", "#mesh/Body")
+        )
+    files[scene] = with_field(SCENE, files[scene], "lights", "type", 200)
+    files[material] = with_field(MATERIAL, files[material], "textures", "wrap_u", 200)
+    files[body] = PAYLOADS["mesh"]
+    for name, payload in files.items():
+        (project.root / name).write_bytes(payload)
+    with Mount().add(project.pak, project.root) as mount:
+        glb = export_glb(mount, mount.entry("m.glb"))
+    root = json.loads(glb[20 : 20 + int.from_bytes(glb[12:16], "little")])
+    assert {"TEXCOORD_2", "COLOR_1"} < root["meshes"][0]["primitives"][0]["attributes"].keys()
+    assert "KHR_lights_punctual" not in root["extensionsUsed"]
+    assert root["samplers"][0].keys() == {"magFilter", "minFilter", "wrapT"}
 
 
 def test_the_headers_version_is_the_packages(c_views):

@@ -62,7 +62,7 @@ ZPKG_ASSERT_SIZE_(zpkg_channel, 40);
 
 /* A view: it points into a payload. */
 typedef struct zpkg_animation {
-    const char *text;    /* UTF-8 strings, each with a NUL after it */
+    const char *text;    /* UTF-8, each string with its NUL */
     uint32_t text_size;
     const zpkg_animation_info *info;
     const zpkg_channel *channels;
@@ -83,7 +83,7 @@ ZPKG_ASSERT_SIZE_(zpkg_packed_clip_info, 32);
 
 /* A view: it points into a payload. */
 typedef struct zpkg_packed_clip {
-    const char *text;     /* UTF-8 strings, each with a NUL after it */
+    const char *text;     /* UTF-8, each string with its NUL */
     uint32_t text_size;
     const zpkg_packed_clip_info *info;
     const uint8_t *heads; /* numbers: each channel's head */
@@ -125,7 +125,7 @@ ZPKG_ASSERT_SIZE_(zpkg_sprite, 28);
 
 /* A view: it points into a payload. */
 typedef struct zpkg_atlas {
-    const char *text; /* UTF-8 strings, each with a NUL after it */
+    const char *text; /* UTF-8, each string with its NUL */
     uint32_t text_size;
     const zpkg_atlas_info *info;
     const zpkg_page *pages;
@@ -197,7 +197,7 @@ ZPKG_ASSERT_SIZE_(zpkg_reference, 28);
 
 /* A view: it points into a payload. */
 typedef struct zpkg_material {
-    const char *text; /* UTF-8 strings, each with a NUL after it */
+    const char *text; /* UTF-8, each string with its NUL */
     uint32_t text_size;
     const zpkg_material_info *info;
     const zpkg_binding *textures;
@@ -241,7 +241,7 @@ typedef enum zpkg_semantic {
 
 /* One value for each vertex of a primitive. A shader's value is what it fetches * scale + offset. */
 typedef struct zpkg_attribute {
-    uint32_t semantic;   /* zpkg_semantic; plus 65536 times its set, unless the enum has a value for that set */
+    uint32_t semantic;   /* zpkg_semantic; plus 65536 times any further set */
     int32_t target;      /* in `targets`, or -1; the morph target that it displaces */
     uint32_t vk_format;
     uint32_t stride;
@@ -291,7 +291,7 @@ ZPKG_ASSERT_SIZE_(zpkg_meshlet, 64);
 
 /* A view: it points into a payload. */
 typedef struct zpkg_mesh {
-    const char *text;                      /* UTF-8 strings, each with a NUL after it */
+    const char *text;                      /* UTF-8, each string with its NUL */
     uint32_t text_size;
     const zpkg_mesh_info *info;
     const zpkg_primitive *primitives;
@@ -388,7 +388,7 @@ ZPKG_ASSERT_SIZE_(zpkg_vertex_input, 16);
 
 /* A view: it points into a payload. */
 typedef struct zpkg_reflection {
-    const char *text; /* UTF-8 strings, each with a NUL after it */
+    const char *text; /* UTF-8, each string with its NUL */
     uint32_t text_size;
     const zpkg_reflection_info *info;
     const zpkg_descriptor *descriptors;
@@ -509,7 +509,7 @@ ZPKG_ASSERT_SIZE_(zpkg_swap, 24);
 
 /* A view: it points into a payload. */
 typedef struct zpkg_scene {
-    const char *text;       /* UTF-8 strings, each with a NUL after it */
+    const char *text;       /* UTF-8, each string with its NUL */
     uint32_t text_size;
     const zpkg_scene_info *info;
     const zpkg_entity *entities;

@@ -9,7 +9,7 @@ import meshopt
 import numpy as np
 
 from pakformat.arrays import Array
-from pakformat.errors import DamagedPak, WrongPak, require
+from pakformat.errors import WrongPak, damaged, require
 from pakformat.schema.fields import UNKNOWN
 from pakformat.schema.frame import Reader, Writer
 from pakformat.schema.mesh import MESH, Attribute, Lod, Mesh, Meshlets, Primitive
@@ -82,7 +82,7 @@ def load_mesh(payload: bytes) -> Mesh:
             _decode_vertices(p, mesh.codec == "meshopt")
             _decode_indices(p, mesh.codec == "meshopt")
         except (ValueError, RuntimeError):
-            raise DamagedPak("the payload is damaged: a meshopt stream does not decode") from None
+            raise damaged("a meshopt stream does not decode") from None
     return mesh
 
 

@@ -86,6 +86,5 @@ PACKED_CLIP = Layout(
     Section(
         "keys", Number("B"), "key_size", dtype="u1", meaning="numbers: the times, then each channel's keys"
     ),
-    version=4,
     first_version=2,
 )

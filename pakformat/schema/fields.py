@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from uuid import UUID
 
-from pakformat.errors import require
+from pakformat.errors import damaged
 
 if TYPE_CHECKING:
     from pakformat.schema.frame import Reader, Writer
@@ -36,7 +36,7 @@ class Stored:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Number(Stored):
     code: str
     least: int | None = None
@@ -47,12 +47,12 @@ class Number(Stored):
 
     def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
         (value,) = numbers
-        require(self.least is None or value >= self.least, "a number is too small")
-        require(self.most is None or value <= self.most, "a number is too large")
+        if (self.least is not None and value < self.least) or (self.most is not None and value > self.most):
+            raise damaged(f"{value} is out of range")
         return value
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Vector(Stored):
     code: str
 
@@ -63,7 +63,7 @@ class Vector(Stored):
         return numbers
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Choice(Stored):
     """A name, stored as its place among `names`. New ones go last."""
 
@@ -79,7 +79,7 @@ class Choice(Stored):
         return self.names[numbers[0]] if numbers[0] < len(self.names) else UNKNOWN
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Flag(Stored):
     """A bit of a word called `flags`. Bit 0 begins the word, and the others follow it."""
 
@@ -96,7 +96,7 @@ class Flag(Stored):
         return bool(numbers[0] >> self.bit & 1)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Identifier(Stored):
     optional: bool = False  # then all zeros is None
     code = "16s"
@@ -118,7 +118,7 @@ class String(Stored):
         return source.text(*numbers)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Index(Stored):
     """A position in a section. `earlier` is for its own section, and rules out a cycle."""
 
@@ -135,11 +135,12 @@ class Index(Stored):
 
     def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> int:
         end = position if self.earlier else source.count(self.section)
-        require(-1 <= numbers[0] < end, f"it names one of its {self.section} that is not there")
+        if not -1 <= numbers[0] < end:
+            raise damaged(f"it names one of its {self.section} that is not there")
         return numbers[0]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Span(Stored):
     """A run of a section's elements. Unless `shared`, runs do not overlap, so no payload loads as a larger one."""
 
@@ -150,11 +151,12 @@ class Span(Stored):
     code = "2I"
 
     def write(self, value: Any, row: Row, out: Writer) -> None:
-        row += (0, 0) if value is None else out.add(self.section, value, self.shared)
+        row += (0, 0) if value is None or not len(value) else out.add(self.section, value, self.shared)
 
     def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
         first, count = numbers
-        require(count >= self.least, f"it lacks {self.section}")
+        if count < self.least:
+            raise damaged(f"it lacks {self.section}")
         return self.convert(source.run(self.section, first, count, self.shared))
 
 

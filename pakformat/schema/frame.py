@@ -4,47 +4,47 @@ A section is the heads of its records and then their tails, so the heads stay a 
 record grows. A reader passes over sections, and ends of tails, that it does not know.
 """
 
-from collections import Counter
+from collections import defaultdict
 from struct import Struct
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pakformat.container.layout import ALIGNMENT, align
-from pakformat.errors import WrongPak, require, require_kind, require_size
+from pakformat.errors import WrongPak, damaged, require, require_kind, require_size
 from pakformat.schema.fields import Row
 from pakformat.schema.records import Layout, Record, Section
 
 HEADER = Struct("<4sHHII")  # magic, version, section count, size, zero
 PLACE = Struct("<3I")  # a section's offset, element count and element size
 _FIRST_PLACE = Struct("<2I")
+_ABSENT = (0, 0, 0)
+Span = tuple[int, int]  # a run's first element, and its count
 
 
 class Writer:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._heads: dict[str, list[bytes | memoryview]] = {name: [] for name in layout.sections}
-        self._tails: dict[str, list[bytes]] = {name: [] for name in layout.sections}
+        self._heads: dict[str, list[bytes | memoryview]] = defaultdict(list)
+        self._tails: dict[str, list[bytes]] = defaultdict(list)
         self._counts = dict.fromkeys(layout.sections, 0)
-        self._texts: dict[str, tuple[int, int]] = {}
-        self._shared: dict[
-            int, tuple[tuple[int, int], object]
-        ] = {}  # each run is kept, so that its id stays its own
+        self._texts: dict[str, Span] = {}
+        self._shared: dict[int, tuple[Span, object]] = {}  # each run is kept, so that its id stays its own
         self.text("")
 
-    def text(self, text: str) -> tuple[int, int]:
+    def text(self, text: str) -> Span:
         if text not in self._texts:
             self._texts[text] = self.new_text(text)
         return self._texts[text]
 
-    def new_text(self, text: str) -> tuple[int, int]:
+    def new_text(self, text: str) -> Span:
         first, data = self._counts["text"], text.encode()
         self._heads["text"].append(data + b"\0")
         self._counts["text"] += len(data) + 1
         return first, len(data)
 
-    def add(self, name: str, run: Any, shared: bool = False) -> tuple[int, int]:
-        """Returns the run's first element and count. An array is not copied until `finish`."""
+    def add(self, name: str, run: Any, shared: bool = False) -> Span:
+        """An array is not copied until `finish`."""
         if shared and id(run) in self._shared:
             return self._shared[id(run)][0]
         section, first = self._layout.sections[name], self._counts[name]
@@ -58,17 +58,16 @@ class Writer:
         return first, count
 
     def _add_elements(self, section: Section, run: Any) -> int:
+        heads, tails, split = self._heads[section.name], self._tails[section.name], section.head_size
         for element in run:
             row: Row = []
             section.element.write(element, row, self)
             data = section.struct.pack(*row)
-            self._heads[section.name].append(data[: section.head_size])
-            self._tails[section.name].append(data[section.head_size :])
+            heads.append(data[:split])
+            tails.append(data[split:])
         return len(run)
 
     def _add_array(self, section: Section, run: Any) -> int:
-        if not len(run):
-            return 0
         data = np.ascontiguousarray(run, np.dtype(section.dtype).base).ravel().view(np.uint8).data
         self._heads[section.name].append(data)
         return len(data) // section.size
@@ -77,7 +76,8 @@ class Writer:
         """`runs` gives whole sections, in place of the root's fields."""
         self.add("info", [root])
         for name, run in ({name: getattr(root, name) for name in self._layout.whole} | runs).items():
-            self.add(name, run)
+            if len(run):
+                self.add(name, run)
         sections = list(self._layout.sections.values())
         while not self._counts[sections[-1].name]:
             sections.pop()
@@ -92,12 +92,6 @@ class Writer:
         return b"".join([header, *places, *body])
 
 
-class _Place(NamedTuple):
-    offset: int
-    length: int
-    element_size: int
-
-
 class Reader:
     """Checks every range that the layout describes, as it is read."""
 
@@ -105,14 +99,9 @@ class Reader:
         self._layout, self._payload = layout, memoryview(payload)
         self._places = _read_places(layout, self._payload)
         self._sections: dict[str, Any] = {}
-        self._texts: dict[tuple[int, int], str] = {}
-        self._taken: Counter[str] = Counter()
+        self._texts: dict[Span, str] = {}
+        self._taken = dict.fromkeys(layout.sections, 0)  # by runs that may not overlap
         require(self.count("info") == 1, "it has no record of the whole")
-        for section in layout.sections.values():
-            if section.one_for and self.count(section.name):
-                require(
-                    self.count(section.name) == self.count(section.one_for), f"its {section.name} are cut"
-                )
 
     def root(self) -> Any:
         (root,) = self.section("info")
@@ -121,45 +110,51 @@ class Reader:
         return root
 
     def count(self, name: str) -> int:
-        return self._places[name].length if name in self._places else 0
+        return self._places.get(name, _ABSENT)[1]
 
     def text(self, first: int, size: int) -> str:
-        if (first, size) not in self._texts:
-            data = self.run("text", first, size + 1, shared=False)
+        if (text := self._texts.get((first, size))) is None:
+            data = self.run("text", first, size + 1, shared=False).tobytes()
             require(not data[-1], "a string does not end")
-            self._texts[first, size] = str(data[:-1], "utf-8", "replace")
-        return self._texts[first, size]
+            text = self._texts[first, size] = data[:-1].decode(errors="replace")
+        return text
 
     def run(self, name: str, first: int, count: int, shared: bool) -> Any:
+        elements = self._sections[name] if name in self._sections else self.section(name)
         self._taken[name] += 0 if shared else count
-        require(max(first + count, self._taken[name]) <= self.count(name), f"its {name} are out of bounds")
-        require(first % self._layout.sections[name].alignment == 0, f"its {name} are misaligned")
-        return self.section(name)[first : first + count]
+        is_aligned = first % self._layout.sections[name].alignment == 0
+        if first + count > len(elements) or self._taken[name] > len(elements) or not is_aligned:
+            raise damaged(f"a run of its {name} is out of bounds")
+        return elements[first : first + count]
 
     def section(self, name: str) -> Any:
         if name not in self._sections:
-            section = self._layout.sections[name]
-            offset, count, size = self._places.get(name) or (0, 0, section.size)
+            section, (offset, count, size) = self._layout.sections[name], self._places.get(name, _ABSENT)
+            if section.one_for and count not in (0, self.count(section.one_for)):
+                raise damaged(f"its {name} are not one for each of its {section.one_for}")
             if section.dtype is not None:
                 self._sections[name] = np.frombuffer(self._payload, section.dtype, count, offset)
             else:
-                rows = enumerate(self._rows(section, offset, count, size))
+                rows = enumerate(self._rows(section, offset, count, size) if count else ())
                 self._sections[name] = [section.element.read(row, self, position) for position, row in rows]
         return self._sections[name]
 
     def _rows(self, section: Section, offset: int, count: int, size: int) -> list[tuple[Any, ...]]:
         head, tail = section.head_size, size - section.head_size
-        heads, tails = self._payload[offset:], self._payload[offset + count * head :]
+        heads, tails = self._payload[offset : offset + count * head], self._payload[offset + count * head :]
         if size == head == section.size:
-            return list(section.struct.iter_unpack(heads[: count * size]))
-        fields = section.element.fields if isinstance(section.element, Record) else ()
+            return list(section.struct.iter_unpack(heads))
+        filler = bytes(max(section.size - size, 0))
+        joined = (
+            b"".join([heads[n * head :][:head], tails[n * tail :][:tail], filler]) for n in range(count)
+        )
+        fields = section.element.fields if filler and isinstance(section.element, Record) else ()
         first_lacking = next((f.numbers.start for f in fields if f.offset + f.size > size), None)
-        filler = bytes(section.size)
-        rows = (b"".join([heads[n * head :][:head], tails[n * tail :][:tail], filler]) for n in range(count))
-        return [section.struct.unpack_from(row)[:first_lacking] for row in rows]
+        return [section.struct.unpack_from(row)[:first_lacking] for row in joined]
 
 
-def _read_places(layout: Layout, payload: memoryview) -> dict[str, _Place]:
+def _read_places(layout: Layout, payload: memoryview) -> dict[str, tuple[int, int, int]]:
+    """Each section's offset, element count and element size."""
     require_kind(payload, layout.magic, layout.name)
     require_size(payload, HEADER.size)
     _, version, count, size, _ = HEADER.unpack_from(payload)
@@ -173,9 +168,7 @@ def _read_places(layout: Layout, payload: memoryview) -> dict[str, _Place]:
         offset, length, *stated = row.unpack_from(payload, HEADER.size + row.size * number)
         element_size = stated[0] if stated else section.head_size
         tail_size = element_size - section.head_size
-        require(tail_size >= 0 and tail_size % 4 == 0, f"its {section.name} have the wrong size")
-        require(
-            offset % ALIGNMENT == 0 and offset + length * element_size <= size, "a section is out of bounds"
-        )
-        places[section.name] = _Place(offset, length, element_size)
+        if tail_size < 0 or tail_size % 4 or offset % ALIGNMENT or offset + length * element_size > size:
+            raise damaged(f"its section of {section.name} is out of bounds")
+        places[section.name] = offset, length, element_size
     return places

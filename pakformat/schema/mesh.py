@@ -42,7 +42,7 @@ _WIDTHS = {"position": 3, "normal": 3, "uv": 2}
 class Attribute:
     """One value for each vertex of a primitive. A shader's value is what it fetches * scale + offset."""
 
-    semantic: Semantic  # plus 65536 times its set, unless the enum has a value for that set
+    semantic: Semantic  # plus 65536 times any further set
     target: Target = field(default=-1, kw_only=True)  # the morph target that it displaces
     format: Annotated[U32, InC("vk_format")]
     stride: Count = field(default=1, kw_only=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from struct import Struct, calcsize, unpack
+from struct import Struct, calcsize
 from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
 
 import numpy as np
@@ -37,29 +37,36 @@ class Record(Stored):
         self.fields = list(self._lay_out())
         self.size = calcsize(f"<{self.code}")
         self.head_size = next((field.offset for field in self.fields if field.is_added), self.size)
+        self._writers = [(field.name, field.stored.write) for field in self.fields]
+        self._readers = [(field.name, field.stored.read, field.numbers) for field in self.fields]
+        if not all(f.is_added and f.size % 4 == 0 for f in self.fields if f.offset >= self.head_size):
+            raise TypeError(f"{cls.__name__}: added fields go last, and take multiples of 4 bytes")
 
     def _lay_out(self) -> Iterator[Field]:
+        offset, numbers = 0, slice(0)
         for name, hint in get_type_hints(self.cls, include_extras=True).items():
             marks = getattr(hint, "__metadata__", ())
             if stored := next((mark for mark in marks if isinstance(mark, Stored)), None):
                 in_c = next((mark for mark in marks if isinstance(mark, InC)), InC(name))
-                start, size = _number_count(self.code), calcsize(f"<{stored.code}")
-                offset = calcsize(f"<{self.code}")
-                padding = -offset % min(size or 1, 4)  # as C aligns it
-                self.code += "x" * padding + stored.code
-                end = _number_count(self.code)
-                if not size:  # a further flag is in the word before it
-                    start, offset, size = start - 1, offset - 4, 4
-                yield Field(name, stored, in_c, ADDED in marks, offset + padding, size, slice(start, end))
+                own = Struct(f"<{stored.code}")
+                if own.size:  # or else it is a further flag, in the word before it
+                    padding = -calcsize(f"<{self.code}") % min(own.size, 4)  # as C aligns it
+                    offset = calcsize(f"<{self.code}") + padding
+                    numbers = slice(numbers.stop, numbers.stop + len(own.unpack(bytes(own.size))))
+                    self.code += "x" * padding + stored.code
+                yield Field(name, stored, in_c, ADDED in marks, offset, own.size or 4, numbers)
 
     def write(self, value: Any, row: Row, out: Writer) -> None:
-        for field in self.fields:
-            field.stored.write(getattr(value, field.name), row, out)
+        for name, write in self._writers:
+            write(getattr(value, name), row, out)
 
     def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
         """An older payload's row is short, and the fields that it lacks keep their defaults."""
-        present = (field for field in self.fields if field.numbers.stop <= len(numbers))
-        return self.cls(**{f.name: f.stored.read(numbers[f.numbers], source, position) for f in present})
+        values = {}
+        for name, read, place in self._readers:
+            if own := numbers[place]:
+                values[name] = read(own, source, position)
+        return self.cls(**values)
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
@@ -69,11 +76,7 @@ class Record(Stored):
 record_of = cache(Record)
 
 
-def _number_count(code: str) -> int:
-    return len(unpack(f"<{code}", bytes(calcsize(f"<{code}"))))
-
-
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Section:
     """An array in a payload. If the layout's root has a field of this name, that field is all of it."""
 
@@ -106,18 +109,12 @@ class Layout:
     """
 
     def __init__(
-        self,
-        name: str,
-        magic: bytes,
-        root: type,
-        *sections: Section,
-        version: int = 3,
-        first_version: int = 1,
+        self, name: str, magic: bytes, root: type, *sections: Section, first_version: int = 1
     ) -> None:
         self.name, self.magic, self.root = name, magic, record_of(root)
-        self.version, self.first_version = version, first_version
+        self.first_version, self.version = first_version, first_version + 2
         text = Section(
-            "text", Number("B"), "text_size", dtype="u1", meaning="UTF-8 strings, each with a NUL after it"
+            "text", Number("B"), "text_size", dtype="u1", meaning="UTF-8, each string with its NUL"
         )
         info = Section("info", self.root, c_type=f"zpkg_{name}_info")
         self.sections = {section.name: section for section in (text, info, *sections)}

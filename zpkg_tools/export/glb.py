@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pakformat import Entry, Mount, PakError
 from pakformat.payloads import load_animation, load_scene
+from pakformat.schema.fields import UNKNOWN
 from pakformat.schema.scene import Camera, Entity, Light, Scene
 from zpkg_tools.export.gltf_builder import GltfBuilder, Json, labels
 from zpkg_tools.export.gltf_meshes import MeshExporter, VariantSwap
@@ -103,9 +104,9 @@ class _SceneExporter:
             node |= {"weights": entity.weights} if entity.weights else {}
         if entity.hidden:
             self.out.extend(node, "KHR_node_visibility", {"visible": False})
-        if entity.camera >= 0:
+        if entity.camera >= 0 and scene.cameras[entity.camera].projection != UNKNOWN:
             node["camera"] = self.out.add("cameras", _camera(scene.cameras[entity.camera]))
-        if entity.light >= 0:
+        if entity.light >= 0 and scene.lights[entity.light].type != UNKNOWN:
             self.out.extend(node, "KHR_lights_punctual", {"light": len(self._lights)})
             self._lights.append(_light(scene.lights[entity.light]))
             self.out.extend(self.out.root, "KHR_lights_punctual", {"lights": self._lights})

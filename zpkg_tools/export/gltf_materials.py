@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pakformat.container.mount import Mount
 from pakformat.payloads import load_material, load_texture
+from pakformat.schema.fields import UNKNOWN
 from pakformat.schema.material import Material, TextureBinding
 from pakformat.schema.texture_formats import FORMATS
 from zpkg_tools.export.gltf_builder import GltfBuilder, Json, labels
@@ -39,7 +40,7 @@ class MaterialExporter:
         item = labels(material.name, material.extras) | {
             "pbrMetallicRoughness": pbr,
             "emissiveFactor": [min(max(value, 0), 1) for value in material.emissive],
-            "alphaMode": material.alpha_mode.upper(),
+            "alphaMode": material.alpha_mode.replace(UNKNOWN, "opaque").upper(),
             "doubleSided": material.double_sided,
         }
         if material.alpha_mode == "mask":
@@ -95,14 +96,13 @@ class MaterialExporter:
             described = {"name": self._mount.entry(binding.texture).path, "mimeType": "image/png"}
             self._images[binding.texture] = out.add("images", described | {"bufferView": out.view(png)})
         sampler = {
-            "magFilter": _FILTERS[binding.mag_filter, "none"],
-            "minFilter": _FILTERS[binding.min_filter, binding.mip_filter],
-            "wrapS": _WRAPS[binding.wrap_u],
-            "wrapT": _WRAPS[binding.wrap_v],
+            "magFilter": _FILTERS.get((binding.mag_filter, "none")),
+            "minFilter": _FILTERS.get((binding.min_filter, binding.mip_filter)),
+            "wrapS": _WRAPS.get(binding.wrap_u),
+            "wrapT": _WRAPS.get(binding.wrap_v),
         }
-        index = out.add(
-            "textures", {"source": self._images[binding.texture], "sampler": out.add("samplers", sampler)}
-        )
+        known = out.add("samplers", {name: number for name, number in sampler.items() if number})
+        index = out.add("textures", {"source": self._images[binding.texture], "sampler": known})
         info = {"index": index, "texCoord": binding.uv_set}
         if (*binding.offset, *binding.scale, binding.rotation) != (0, 0, 1, 1, 0):
             transform = {"offset": binding.offset, "scale": binding.scale, "rotation": binding.rotation}

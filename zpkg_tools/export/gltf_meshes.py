@@ -10,16 +10,11 @@ from pakformat.container.mount import Mount
 from pakformat.payloads import load_mesh
 from pakformat.schema.mesh import Attribute, Mesh, Primitive
 from pakformat.schema.scene import Entity
+from pakformat.schema.vertices import split_semantic
 from zpkg_tools.export.gltf_builder import INDICES, VERTICES, GltfBuilder, Json, labels
 from zpkg_tools.export.gltf_materials import MaterialExporter
 
-_NAMES = {
-    "uv0": "TEXCOORD_0",
-    "uv1": "TEXCOORD_1",
-    "color": "COLOR_0",
-    "joints": "JOINTS_0",
-    "weights": "WEIGHTS_0",
-}
+_NAMES_OF_SETS = {"uv": "TEXCOORD", "color": "COLOR", "joints": "JOINTS", "weights": "WEIGHTS"}
 _MODES = {"points": 0, "lines": 1, "line_strip": 3, "triangles": 4}
 
 VariantSwap = tuple[int, int, UUID]  # the exported variant, a primitive and its material there
@@ -57,7 +52,7 @@ class MeshExporter:
                     mappings.get(n, {}),
                 )
                 for n, primitive in enumerate(mesh.primitives)
-                if entity.primitive in (-1, n)
+                if entity.primitive in (-1, n) and primitive.topology in _MODES
             ]
             if mesh.targets:
                 item["weights"] = [weight for _, weight in mesh.targets]
@@ -89,15 +84,15 @@ class MeshExporter:
     def _primitive(self, primitive: Primitive, target_count: int) -> Json:
         groups: list[Json] = [{} for _ in range(target_count + 1)]
         for attribute in primitive.attributes:
-            groups[attribute.target + 1][_NAMES.get(attribute.semantic, attribute.semantic.upper())] = (
-                self._attribute(attribute)
-            )
+            meaning, number = split_semantic(attribute.semantic)
+            name = f"{_NAMES_OF_SETS[meaning]}_{number}" if meaning in _NAMES_OF_SETS else meaning.upper()
+            groups[attribute.target + 1][name] = self._attribute(attribute)
         still = Attribute("position", 106, np.zeros((primitive.vertex_count, 3), np.float32))
         targets = [group or {"POSITION": self._attribute(still)} for group in groups[1:]]
         return labels("", primitive.extras) | {
             "attributes": groups[0],
             "indices": self._out.accessor(primitive.indices, INDICES),
-            "mode": _MODES[primitive.topology],
+            "mode": _MODES.get(primitive.topology),
             **({"targets": targets} if targets else {}),
         }
 

@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from pakformat.errors import DamagedPak, require_kind
+from pakformat.errors import damaged, require_kind
 from pakformat.payloads.sound.header import Sound, UnreadSound
 from pakformat.payloads.sound.ogg import read_ogg
 from pakformat.payloads.sound.wav import read_wav
@@ -14,5 +14,5 @@ def load_sound(payload: bytes) -> Sound:
     try:
         header = (read_ogg if is_ogg else read_wav)(BytesIO(payload))
     except UnreadSound as error:
-        raise DamagedPak(f"the payload is damaged: {error}") from None
+        raise damaged(str(error)) from None
     return Sound(header.codec, header.channels, header.sample_rate, header.frames, header.loop)

@@ -7,7 +7,7 @@ import pytest
 
 from cook_rules.errors import CookError, Misconfigured
 from cook_rules.kinds.shader.compiler import find_shader_compiler
-from cook_rules.kinds.shader.cook import _run, compile_together
+from cook_rules.kinds.shader.cook import _run, cook_together
 from pakformat.payloads import load_reflection
 from tests.support.graphs import Tree
 from tests.support.project import environment, run
@@ -212,7 +212,7 @@ def test_one_run_of_glslc_gives_the_bytes_that_several_do(monkeypatch, tmp_path)
     text = USER.format("x.h").replace("return", 'printf("glow %f", glow()); return')
     settings = {"language": "hlsl", "entries": PS, "variants": {"hot": ["POWER=9.5"]}, "reflect": True}
     cooked = Shaders({"a.hlsl": text, "x.h": GLOW}, **settings)
-    together = compile_together([(cooked.draft(name), cooked.settings) for name in cooked.parts])
+    together = cook_together([(cooked.draft(name), cooked.settings) for name in cooked.parts])
     assert together == [cooked[name] for name in cooked.parts]
     assert b"glow %f" in together[0]
 

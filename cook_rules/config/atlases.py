@@ -11,10 +11,9 @@ import msgspec
 from cook_rules.config.gathered import Gathered, Member, PartSettings
 from cook_rules.config.globs import parse_patterns
 from cook_rules.config.sidecar import SUFFIX
-from cook_rules.drafts.atlas import Outline
 from cook_rules.drafts.texture import MAX_TEXTURE_SIDE
 from cook_rules.errors import NOTE, Misconfigured, Problem, nearest
-from cook_rules.importers.atlas.layout import Layout, Spacing, kept_crop, lay_out, page_name
+from cook_rules.importers.atlas.layout import Layout, Outline, Spacing, kept_crop, lay_out, page_name
 from cook_rules.importers.registry import ATLAS, IMAGE
 from cook_rules.kinds.kind import Traits
 from cook_rules.kinds.texture.settings import TextureSettings

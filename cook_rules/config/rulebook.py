@@ -19,12 +19,14 @@ from cook_rules.config.settings import settings_for_files_of
 from cook_rules.config.sidecar import Sidecar, Slip, sidecar_settings
 from cook_rules.config.tiers import Tiers, cooker_fields, lineage_of
 from cook_rules.drafts.game_type import GameType
+from cook_rules.drafts.source import PLAIN_KIND
 from cook_rules.errors import Misconfigured, Problem, problem_from
 from cook_rules.importers.registry import Importer
 from cook_rules.importers.settings import ImportSettings
-from cook_rules.kinds.registry import identify_tools, kind_of
+from cook_rules.kinds.kind import Kind
+from cook_rules.kinds.registry import KINDS, identify_tools
 from cook_rules.parsing.paths import asset_path
-from cook_rules.parsing.settings import Pairs, Setting
+from cook_rules.parsing.settings import Pairs
 from cook_rules.store.storage import Storage
 from pakformat.container.platforms import PLATFORMS
 
@@ -81,26 +83,33 @@ class Chosen:
         ]
 
     def recipe(self, name: str, game_type: GameType | None, implied: Pairs) -> Recipe:
+        """Raises Misconfigured if a tool is missing."""
         combination = (name, game_type and game_type.name, implied)
         if combination not in self._recipes:
-            kind = kind_of(name, game_type)
             try:
-                if game_type and name == "file":
-                    values = self._for_type(game_type)
-                else:
-                    values = self._layer(kind.fields.items(), dict(implied))
-                made = Recipe(name, values, identify_tools(kind, values), kind.commands)
-                made.warning = kind.warning(kind.settings(**values))
-                self._recipes[combination] = made
+                self._recipes[combination] = self._make_recipe(KINDS[name], game_type, implied)
             except Misconfigured as error:
                 self._recipes[combination] = str(error)
         if isinstance(recipe := self._recipes[combination], str):
             raise Misconfigured(recipe)
         return recipe
 
-    def for_kind(self, name: str) -> dict[str, Any]:
-        """As in a recipe for which nothing is implied."""
-        return self._layer(kind_of(name, None).fields.items(), {})
+    def _make_recipe(self, kind: Kind, game_type: GameType | None, implied: Pairs) -> Recipe:
+        if game_type and kind.name == PLAIN_KIND:  # the type's own code cooks it
+            tools = identify_tools(kind, {}) | {game_type.name: game_type.digest}
+            return Recipe(kind.name, self._for_type(game_type), tools)
+        values = self.for_kind(kind.name, implied)
+        recipe = Recipe(kind.name, values, identify_tools(kind, values), kind.commands)
+        recipe.warning = kind.warning(kind.settings(**values))
+        return recipe
+
+    def for_kind(self, kind: str, implied: Pairs = ()) -> dict[str, Any]:
+        beneath = self._options | dict(implied)
+        settable = beneath | self.values
+        return {
+            name: (settable if setting.parse else beneath).get(name, setting.default)
+            for name, setting in KINDS[kind].fields.items()
+        }
 
     def for_import(self, importer: Importer) -> ImportSettings:
         if (combination := (importer.name, importer.module)) not in self._import_settings:
@@ -113,14 +122,7 @@ class Chosen:
 
     def _for_type(self, game_type: GameType) -> dict[str, Any]:
         own = {name: self.values.get(name, default) for name, default in game_type.settings}
-        return self.for_kind("file") | own
-
-    def _layer(self, fields: Iterable[tuple[str, Setting]], implied: dict[str, Any]) -> dict[str, Any]:
-        beneath = self._options | implied
-        return {
-            name: (beneath | self.values if setting.parse else beneath).get(name, setting.default)
-            for name, setting in fields
-        }
+        return {"platform": self._options["platform"], "config": self._options["config"], **own}
 
 
 class Rulebook:

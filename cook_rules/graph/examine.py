@@ -114,11 +114,7 @@ class Examination:
         if importer.is_plain:
             self._accept(folded, Scan((copied_part(file.sha256 or "", file.size),)), "")
             return None
-        try:
-            job = scan_job(graph, folded)
-        except Misconfigured as error:
-            self._conclude(folded, (), [problem_from(error, file.path)])
-            return None
+        job = scan_job(graph, folded)
         if not (file.scan and file.scanned == _basis(job) and all(map(self._stands, file.scan.reads))):
             return job
         if lacking := lacking_alpha(graph, file, file.scan):

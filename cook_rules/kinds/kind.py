@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import IO, Any, Generic, NamedTuple, TypeVar
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from cook_rules.drafts.source import Use
-from cook_rules.parsing.settings import Pairs, Setting
+from cook_rules.parsing.settings import Pairs, Setting, fields_of
 
-Draft = TypeVar("Draft")
-Settings = TypeVar("Settings")
+# Each kind has classes of its own for these.
+Draft = Any
+Settings = Any
 
 
 class Estimate(NamedTuple):
@@ -46,20 +48,16 @@ class Workbench(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cooker(Generic[Draft, Settings]):
-    cook: Callable[[Draft, Settings, Workbench], bytes | IO[bytes]]  # the caller closes a file
-    # Cooks several drafts sooner than one by one. It gives None for each that must be cooked alone.
-    cook_together: Callable[[list[tuple[Draft, Settings]]], list[bytes | None]] | None = None
+class Kind:
+    """Only workers import `cook.py` beside it, and all that that reaches is in the key.
 
+    It has `cook_NAME(draft, settings, bench)`, which returns bytes, or a file that the caller closes. It may have
+    `cook_together`, which cooks a list of drafts and their settings sooner, and gives None for each that it leaves.
+    """
 
-@dataclass(frozen=True)
-class Kind(Generic[Draft, Settings]):
     name: str
     plural: str  # its word in `filter`, which it shares with any kind that it goes with
-    settings: Callable[..., Settings]  # takes each of `fields` by name
-    fields: Mapping[str, Setting]
-    # Imports `cook.py`, which only workers do. That module and all that it imports are in the key.
-    cooker: Callable[[], Cooker[Draft, Settings]]
+    settings: Callable[..., Settings] = tuple  # a NamedTuple, as parsing/settings.py describes
     # The versions of the libraries and programs that cook with these settings, which are in the key too.
     tools: Callable[[Settings], dict[str, str]] = lambda _: {}
     # The files of the programs that it may run, given the options. When one changes, every key is made again.
@@ -84,6 +82,10 @@ class Kind(Generic[Draft, Settings]):
     # Given a part's name, whether a `roots` or `always` pattern that matches its file picks it.
     stands_for_file: Callable[[str], bool] = lambda _: False
     is_gathered: bool = False  # from many files, so that none has its path
+
+    @cached_property
+    def fields(self) -> dict[str, Setting]:
+        return fields_of(self.settings)
 
     @property
     def family(self) -> str:

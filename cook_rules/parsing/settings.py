@@ -18,10 +18,10 @@ class Setting(NamedTuple):
     help: str = ""
 
 
-def fields_of(group: type[NamedTuple]) -> dict[str, Setting]:
+def fields_of(group: Any) -> dict[str, Setting]:
     return {
         name: Setting(group._field_defaults[name], *getattr(annotation, "__metadata__", ()))
-        for name, annotation in group.__annotations__.items()
+        for name, annotation in getattr(group, "__annotations__", {}).items()
     }
 
 

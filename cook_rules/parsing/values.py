@@ -3,6 +3,7 @@
 Each raises ValueError with a phrase that completes "NAME must be ...".
 """
 
+import contextlib
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -36,12 +37,14 @@ def whole_number(low: int, high: int) -> Callable[[object], int]:
     return parse
 
 
-def number_up_to(high: int) -> Callable[[object], float]:
+def number_from(
+    low: int, high: int, what: str = "a number", example: float = 0.5
+) -> Callable[[object], float]:
     def parse(value: object) -> float:
-        text = str(value).strip()
-        if not re.fullmatch(r"[0-9]*\.?[0-9]+([eE]-?[0-9]+)?", text) or float(text) > high:
-            raise ValueError(f"a number from 0 to {high}, such as 0.5")
-        return float(text)
+        with contextlib.suppress(ValueError):
+            if low <= (parsed := float(str(value))) <= high:
+                return parsed
+        raise ValueError(f"{what} from {low} to {high}, such as {example}")
 
     return parse
 

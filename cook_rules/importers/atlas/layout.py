@@ -7,9 +7,20 @@ the smallest mip that is kept, so no block or texel of any level lies in two cel
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cook_rules.drafts.atlas import Crop, Outline
 from cook_rules.drafts.texture import Box
 from cook_rules.importers.atlas.packer import Size, pack
+
+
+class Crop(NamedTuple):
+    box: Box
+    digest: str  # of its size and its texels
+
+
+class Outline(NamedTuple):
+    """What an atlas needs to know of a sprite in order to place it."""
+
+    whole: Crop
+    trimmed: Crop
 
 
 class Spacing(NamedTuple):

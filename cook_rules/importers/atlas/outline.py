@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cook_rules.drafts.atlas import Crop, Outline
 from cook_rules.drafts.source import Note
 from cook_rules.drafts.texture import Box
 from cook_rules.errors import CookError
+from cook_rules.importers.atlas.layout import Crop, Outline
 from cook_rules.importers.images.opening import open_image
 from pakformat.arrays import Array
 

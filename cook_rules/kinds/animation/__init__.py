@@ -3,26 +3,12 @@
 from typing import Annotated, NamedTuple
 
 from cook_rules.drafts.animation import AnimationDraft
-from cook_rules.kinds.kind import Cooker, Estimate, Kind
+from cook_rules.kinds.kind import Estimate, Kind
 from cook_rules.parsing import values
-from cook_rules.parsing.settings import fields_of
-
-
-def _metres(value: object) -> float:
-    try:
-        return values.number_up_to(1)(value)
-    except ValueError:
-        raise ValueError("a distance in metres from 0 to 1, such as 0.001") from None
 
 
 class AnimationSettings(NamedTuple):
-    tolerance: Annotated[float, _metres] = 0.0
-
-
-def _cooker() -> "Cooker[AnimationDraft, AnimationSettings]":
-    from cook_rules.kinds.animation.cook import cook_animation
-
-    return Cooker(cook_animation)
+    tolerance: Annotated[float, values.number_from(0, 1, "a distance in metres", 0.001)] = 0.0
 
 
 def _estimate(draft: AnimationDraft) -> Estimate:
@@ -34,7 +20,5 @@ KIND = Kind(
     name="animation",
     plural="animations",
     settings=AnimationSettings,
-    fields=fields_of(AnimationSettings),
-    cooker=_cooker,
     estimate=_estimate,
 )

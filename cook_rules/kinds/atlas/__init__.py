@@ -1,14 +1,5 @@
 """An atlas's table. Its importer makes the payload, and its pages are textures."""
 
-from cook_rules.kinds import texture
 from cook_rules.kinds.kind import Kind
 
-KIND = Kind(
-    name="atlas",
-    plural="textures",
-    settings=texture.KIND.settings,
-    fields={},
-    cooker=texture.KIND.cooker,
-    goes_with="texture",
-    is_gathered=True,
-)
+KIND = Kind(name="atlas", plural="textures", goes_with="texture", is_gathered=True)

@@ -1,16 +1,7 @@
 """Bytes that only the game understands: packed as they are, or as one of its own types cooks them."""
 
-from typing import Any
-
 from cook_rules.drafts.game_type import GameDraft
-from cook_rules.kinds.kind import Cooker, Estimate, Kind
-from cook_rules.parsing.settings import Setting
-
-
-def _cooker() -> "Cooker[GameDraft, dict[str, Any]]":
-    from cook_rules.kinds.file.cook import cook_game_asset
-
-    return Cooker(cook_game_asset)
+from cook_rules.kinds.kind import Estimate, Kind
 
 
 def _estimate(draft: GameDraft) -> Estimate:
@@ -21,9 +12,7 @@ def _estimate(draft: GameDraft) -> Estimate:
 KIND = Kind(
     name="file",
     plural="files",
-    settings=dict,
-    fields={"platform": Setting("pc"), "config": Setting("release")},
-    cooker=_cooker,
+    settings=dict,  # a type names its own
     estimate=_estimate,
     always_runs=True,  # a game's code may look at more than it is given
 )

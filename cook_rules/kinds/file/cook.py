@@ -7,7 +7,7 @@ from cook_rules.errors import CookError
 from cook_rules.kinds.kind import Workbench
 
 
-def cook_game_asset(draft: GameDraft, settings: dict[str, Any], bench: Workbench) -> bytes:
+def cook_file(draft: GameDraft, settings: dict[str, Any], bench: Workbench) -> bytes:
     def read_input(reference: str) -> SourceFile:
         if reference not in draft.inputs:
             raise CookError(f"its type's cook function reads {reference}; list that in the type's inputs")

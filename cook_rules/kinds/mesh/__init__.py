@@ -5,9 +5,9 @@ from typing import Annotated, NamedTuple
 
 from cook_rules.drafts.mesh import MeshDraft
 from cook_rules.errors import missing_extra
-from cook_rules.kinds.kind import Circumstances, Cooker, Estimate, Kind
+from cook_rules.kinds.kind import Circumstances, Estimate, Kind
 from cook_rules.parsing import values
-from cook_rules.parsing.settings import Pairs, fields_of
+from cook_rules.parsing.settings import Pairs
 from cook_rules.versions import library_versions
 
 
@@ -20,12 +20,6 @@ class MeshSettings(NamedTuple):
     meshlet_vertices: Annotated[int, values.whole_number(3, 256)] = 64
     meshlet_triangles: Annotated[int, values.whole_number(4, 512)] = 124
     grid: int = 0  # quantised positions lie 2 to this power apart
-
-
-def _cooker() -> "Cooker[MeshDraft, MeshSettings]":
-    from cook_rules.kinds.mesh.cook import cook_mesh
-
-    return Cooker(cook_mesh)
 
 
 def _tools(settings: MeshSettings) -> dict[str, str]:
@@ -65,8 +59,6 @@ KIND = Kind(
     name="mesh",
     plural="meshes",
     settings=MeshSettings,
-    fields=fields_of(MeshSettings),
-    cooker=_cooker,
     tools=_tools,
     estimate=_estimate,
     cascades=False,  # its payload names no material, so a texture edit re-optimises no geometry

@@ -2,11 +2,10 @@
 
 from typing import Annotated, NamedTuple
 
-from cook_rules.drafts.shader import ShaderDraft, parse_language
-from cook_rules.kinds.kind import Cooker, Estimate, Kind
+from cook_rules.drafts.shader import parse_language
+from cook_rules.kinds.kind import Estimate, Kind
 from cook_rules.kinds.shader.compiler import LANGUAGES, compiler_version, find_shader_compiler
 from cook_rules.parsing import values
-from cook_rules.parsing.settings import fields_of
 
 REGISTERS = "btsu"
 
@@ -32,18 +31,10 @@ class ShaderSettings(NamedTuple):
     config: str = "release"
 
 
-def _cooker() -> Cooker[ShaderDraft, ShaderSettings]:
-    from cook_rules.kinds.shader.cook import compile_together, cook_shader
-
-    return Cooker(cook_shader, compile_together)
-
-
 KIND = Kind(
     name="shader",
     plural="shaders",
     settings=ShaderSettings,
-    fields=fields_of(ShaderSettings),
-    cooker=_cooker,
     tools=lambda own: {f"the {LANGUAGES[own.language].title} compiler": compiler_version(own.language)},
     programs=lambda _: map(find_shader_compiler, LANGUAGES),
     estimate=lambda _: Estimate(20, 100 << 20, size=10_000),

@@ -25,7 +25,7 @@ class _Outcome(NamedTuple):
     module: bytes
 
 
-def compile_together(shaders: list[tuple[ShaderDraft, ShaderSettings]]) -> list[bytes | None]:
+def cook_together(shaders: list[tuple[ShaderDraft, ShaderSettings]]) -> list[bytes | None]:
     """glslc takes 140 ms to start and 3 ms a shader, so those with equal flags share one run.
 
     None means: cook it alone. That is so for debug builds, whose bytes hold file names, and whenever there is

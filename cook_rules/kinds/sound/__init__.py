@@ -5,9 +5,8 @@ from typing import Annotated, NamedTuple
 
 from cook_rules.drafts.sound import SoundDraft
 from cook_rules.errors import missing_extra
-from cook_rules.kinds.kind import Cooker, Estimate, Kind
+from cook_rules.kinds.kind import Estimate, Kind
 from cook_rules.parsing import values
-from cook_rules.parsing.settings import fields_of
 from cook_rules.versions import library_versions
 
 _MEMORY_A_SAMPLE = {"opus": 0.4, "vorbis": 0.4, "adpcm": 1.5, "pcm": 6}  # a WAV is compressed too
@@ -25,28 +24,13 @@ def _or_zero(low: int, high: int, unit: str) -> Callable[[object], int]:
     return parse
 
 
-def _loudness(value: object) -> float:
-    try:
-        if -70 <= (level := values.number(value)) <= 0:
-            return level
-    except ValueError:
-        pass
-    raise ValueError("a number of LUFS from -70 to 0, such as -16")
-
-
 class SoundSettings(NamedTuple):
     """For each, 0 means that it is not set."""
 
     bitrate: Annotated[int, _or_zero(6, 2048, "kbit/s")] = 0
     sample_rate: Annotated[int, _or_zero(8000, 192000, "Hz")] = 0
     channels: Annotated[int, _or_zero(1, 2, "channels")] = 0
-    loudness: Annotated[float, _loudness] = 0.0
-
-
-def _cooker() -> Cooker[SoundDraft, SoundSettings]:
-    from cook_rules.kinds.sound.cook import cook_sound
-
-    return Cooker(cook_sound)
+    loudness: Annotated[float, values.number_from(-70, 0, "a number of LUFS", -16)] = 0.0
 
 
 def _tools(_: SoundSettings) -> dict[str, str]:
@@ -66,8 +50,6 @@ KIND = Kind(
     name="sound",
     plural="sounds",
     settings=SoundSettings,
-    fields=fields_of(SoundSettings),
-    cooker=_cooker,
     tools=_tools,
     estimate=_estimate,
 )

@@ -1,21 +1,14 @@
 """Pictures to KTX2 files."""
 
 from cook_rules.drafts.texture import TextureDraft
-from cook_rules.kinds.kind import Cooker, Estimate, Kind
+from cook_rules.kinds.kind import Estimate, Kind
 from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.kinds.texture.traits import traits_of
 from cook_rules.kinds.texture.usage import cooked_usage, imply_settings
-from cook_rules.parsing.settings import fields_of
 from cook_rules.versions import command_version, find_program, library_versions
 from pakformat.container.platforms import PLATFORMS
 
 _ENCODERS = ("astcenc", "bc7enc")
-
-
-def _cooker() -> "Cooker[TextureDraft, TextureSettings]":
-    from cook_rules.kinds.texture.cook import cook_texture
-
-    return Cooker(cook_texture)
 
 
 def _tools(settings: TextureSettings) -> dict[str, str]:
@@ -50,8 +43,6 @@ KIND = Kind(
     name="texture",
     plural="textures",
     settings=TextureSettings,
-    fields=fields_of(TextureSettings),
-    cooker=_cooker,
     tools=_tools,
     programs=lambda options: (find_program(word) or word for name in _ENCODERS for word in options[name]),
     commands=_ENCODERS,

@@ -23,11 +23,11 @@ class TextureSettings(NamedTuple):
     mips: Annotated[bool, values.boolean] = True
     max_size: Annotated[int, values.whole_number(1, MAX_TEXTURE_SIDE)] = MAX_TEXTURE_SIDE
     quality: Annotated[str, values.quality] = "default"
-    rdo: Annotated[float, values.number_up_to(10)] = 0.0
+    rdo: Annotated[float, values.number_from(0, 10)] = 0.0
     premultiply: Annotated[bool, values.boolean] = False
     flip_green: Annotated[bool, values.boolean] = False
     transparency: Annotated[bool, values.boolean] = True
-    alpha_cutoff: Annotated[float | None, values.number_up_to(1)] = None
+    alpha_cutoff: Annotated[float | None, values.number_from(0, 1)] = None
     volume: Annotated[bool, values.boolean] = False
     lut: Annotated[bool, values.boolean] = False
     projection: Annotated[str, values.choice("none", "cube")] = "none"

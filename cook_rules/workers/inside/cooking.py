@@ -4,7 +4,9 @@ import contextlib
 import hashlib
 import os
 import time
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import IO
 
 from cook_rules.errors import NOTE_PREFIX, CookError, Problem, SourceChanged
@@ -44,13 +46,17 @@ def recompress_batch(batch: RecompressBatch) -> Segment | None:
         return writer.finish()
 
 
+def _cook_module(kind: str) -> ModuleType:
+    return import_module(f"cook_rules.kinds.{KINDS[kind].family}.cook")
+
+
 def _cook_together(jobs: list[CookJob], open_files: OpenFiles) -> dict[str, object]:
     """By key: the payload, or else the draft if it had to be built."""
     begun: dict[str, object] = {}
-    for kind in (KINDS[name] for name in sorted({KINDS[job.kind].family for job in jobs if job.settings})):
-        alike = [job for job in jobs if KINDS[job.kind].family == kind.name and job.settings]
-        if len(alike) > 1 and (together := kind.cooker().cook_together):
-            drafts = [(open_files.draft(job), kind.settings(**job.settings)) for job in alike]
+    for family in sorted({KINDS[job.kind].family for job in jobs if job.settings}):
+        alike = [job for job in jobs if KINDS[job.kind].family == family and job.settings]
+        if len(alike) > 1 and (together := getattr(_cook_module(family), "cook_together", None)):
+            drafts = [(open_files.draft(job), KINDS[job.kind].settings(**job.settings)) for job in alike]
             for job, (draft, _), payload in zip(alike, drafts, together(drafts), strict=True):
                 begun[job.key] = payload or draft
     return begun
@@ -86,10 +92,10 @@ def _run(
 
 
 def _cook(job: CookJob, draft: object, bench: Workbench) -> bytes | IO[bytes]:
+    if isinstance(draft, bytes):
+        return draft
     kind = KINDS[job.kind]
-    return (
-        draft if isinstance(draft, bytes) else kind.cooker().cook(draft, kind.settings(**job.settings), bench)
-    )
+    return getattr(_cook_module(job.kind), f"cook_{kind.family}")(draft, kind.settings(**job.settings), bench)
 
 
 def _copy_large_file(job: CookJob, writer: SegmentWriter, threads: int) -> None:

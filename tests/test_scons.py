@@ -60,7 +60,7 @@ def test_a_failed_cook_keeps_the_last_pak_and_what_did_cook(project):
     ("variable", "message"),
     [
         ("platform=xbox", "platform must be one of pc, mobile"),
-        ("filter=texture", "filter must be one of textures"),
+        ("filter=texture", "filter must be one of animations"),
         ("platfrom=pc", "did you mean platform?"),
         ("assets=nowhere", "nowhere: error: the asset folder cannot be read"),
     ],

@@ -48,4 +48,5 @@ def describe_pak(pak: Pak) -> Facts:
 def describe_payload(kind: str, payload: bytes) -> Facts:
     from zpkg_tools import payload_facts  # it loads numpy, which `zpkg list` does without
 
-    return getattr(payload_facts, f"describe_{kind}")(payload)
+    describe = getattr(payload_facts, f"describe_{kind}", None)
+    return describe(payload) if describe else {}

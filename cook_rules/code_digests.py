@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+PACKAGES = ("cook_rules", "pakformat", "zpkg_tools")
 ALWAYS = ""  # the name of each statement that may matter though nothing refers to it
 # Any other decorator may list its function somewhere, to be called from there.
 _PLAIN_DECORATORS = {"cache", "lru_cache", "dataclass", "contextmanager"}
@@ -27,68 +28,77 @@ class Statement(NamedTuple):
 
     names: list[str]  # that it defines
     digest: str
-    uses: list[str]  # dotted names, such as `numpy.zeros`
+    uses: list[str]  # the dotted names of our own that it refers to
 
 
 def short_hash(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
-def statements_of(root: Path, file: Path) -> list[Statement]:
+def statements_of(root: Path, module: str, file: str | Path) -> list[Statement]:
     """`root` is the folder that holds our packages."""
-    module = ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
-    text = file.read_text("utf-8")
-    return [Statement(*row) for row in _kept(root, module, text, lambda: list(_parse(module, text)))]
+    source = _read(file)
+    return list(map(Statement._make, _kept(root, module, source, lambda: list(_parse(module, source)))))
 
 
 def c_digest(root: Path, folder: Path) -> str:
     """Of one folder of the kernel, and the headers that all share."""
-    files = [*sorted(folder.parent.glob("*.h"), key=str), *sorted(folder.rglob("*.[ch]"), key=str)]
-    texts = [file.read_text("utf-8") for file in files]
-    named = "\0".join([*(file.name for file in files), *texts])
-    return _kept(root, f"{folder.name}.c", named, lambda: short_hash([list(_c_tokens(t)) for t in texts]))
+    files = [*sorted(map(str, folder.parent.glob("*.h"))), *sorted(map(str, folder.rglob("*.[ch]")))]
+    source = b"\n".join(map(_read, files))
+    return _kept(root, f"{folder.name}.c", source, lambda: short_hash(list(_c_tokens(source.decode()))))
 
 
 def keep_all(root: Path) -> None:
     """For a wheel, which may be installed where nobody can write."""
     for file in root.rglob("*.py"):
-        statements_of(root, file)
+        module = ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+        statements_of(root, module, file)
     for package in root.glob("cook_rules/native/*/__init__.py"):
         c_digest(root, package.parent)
 
 
-def _kept(root: Path, name: str, text: str, work_out: Callable[[], Any]) -> Any:
-    file = root / "cook_rules" / "digests" / f"{name}.json"
-    basis = hashlib.sha256(f"{_own_source()}{text}".encode()).hexdigest()
+def _kept(root: Path, name: str, source: bytes, work_out: Callable[[], Any]) -> Any:
+    file, basis = f"{root}/cook_rules/digests/{name}.json", hashlib.sha256(_own_hash() + source).hexdigest()
     with contextlib.suppress(OSError, ValueError, KeyError):  # it is missing, half written or out of date
-        return json.loads(file.read_bytes())[basis]
+        return json.loads(_read(file))[basis]
     result = work_out()
     with contextlib.suppress(OSError):
-        file.parent.mkdir(exist_ok=True)
-        file.write_text(json.dumps({basis: result}), "ascii")
+        Path(file).parent.mkdir(exist_ok=True)
+        Path(file).write_text(json.dumps({basis: result}), "ascii")
     return result
 
 
+def _read(path: str | Path) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.readall().replace(b"\r\n", b"\n")
+
+
 @cache
-def _own_source() -> str:
-    return short_hash(Path(__file__).read_text("utf-8"))
+def _own_hash() -> bytes:
+    return hashlib.sha256(_read(__file__)).digest()
 
 
-def _parse(module: str, text: str) -> Iterator[Statement]:
-    tree = ast.parse(text)
+def _parse(module: str, source: bytes) -> Iterator[Statement]:
+    tree = ast.parse(source)
     body = [node for node in tree.body if not isinstance(node, ast.Import | ast.ImportFrom) and _acts(node)]
     imports = sorted(set(_imports(tree)))
     meanings = [*imports, *((name, f"{module}.{name}") for node in body for name in _defined(node))]
     mentioned = {name.partition(".")[0] for name in _used(tree)}
-    for name, source in imports:
-        # An import that the module makes no use of is there for what it does.
-        yield Statement([name] if name in mentioned else [name, ALWAYS], source, [source])
+    for name, origin in imports:
+        if name not in mentioned:  # so it is there for what importing it does
+            yield Statement([name, ALWAYS], origin, _ours([origin]))
+        elif _ours([origin]):  # another module may take it from this one
+            yield Statement([name], origin, [origin])
     for node in body:
         used = {name.partition(".") for name in _used(node)}
         uses = sorted(
             {full + dot + rest for first, dot, rest in used for name, full in meanings if name == first}
         )
-        yield Statement(_defined(node), short_hash((_plain(node), uses)), uses)
+        yield Statement(_defined(node), short_hash((_plain(node), uses)), _ours(uses))
+
+
+def _ours(names: list[str]) -> list[str]:
+    return [name for name in names if name.startswith(PACKAGES)]
 
 
 def _imports(tree: ast.Module) -> Iterator[tuple[str, str]]:

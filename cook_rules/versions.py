@@ -9,14 +9,13 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from cook_rules.code_digests import ALWAYS, Statement, c_digest, short_hash, statements_of
+from cook_rules.code_digests import ALWAYS, PACKAGES, Statement, c_digest, short_hash, statements_of
 from cook_rules.errors import Misconfigured
 from cook_rules.system.files import stat
 
 _ROOT = Path(__file__).parent.parent
-_PACKAGES = ("cook_rules", "pakformat", "zpkg_tools")
 _CODE = (".py", ".c", ".h")
-_KERNEL = _ROOT / "cook_rules" / "native"
+_KERNEL = "cook_rules.native."
 _COMPILER_FLAGS = "cook_rules.native.build.LANGUAGE"
 # Cookers use these only to fail, to find a program, to write a file or to reach the kernel.
 # Nothing in them may shape a payload.
@@ -36,51 +35,52 @@ def code_version(module: str, without: tuple[str, ...] = _PLUMBING) -> str:
 
     It follows the names in the source, so nobody can forget to raise it.
     """
-    reached: dict[Path, set[int]] = {}
-    seen, pending = set(), [module]
+    reached: dict[str, dict[int, str]] = {}  # the statements' digests, by module and place
+    seen, pending, c = set(), [module], set()
     while pending:
         name = pending.pop()
-        if name in seen or not name.startswith(_PACKAGES) or f"{name}.".startswith(without):
+        if name in seen or f"{name}.".startswith(without):
             continue
         seen.add(name)
-        file, member = _locate(name)
-        statements, places = _module(file)
+        owner, file, member = _locate(name)
+        statements, places = _module(owner, file)
         # A name that no statement plainly defines may come from anywhere in the module.
         is_plain = member and member in places
         wanted = [*places[member], *places.get(ALWAYS, ())] if is_plain else range(len(statements))
+        own = reached.setdefault(owner, {})
         for place in wanted:
-            pending += statements[place].uses
-        reached.setdefault(file, set()).update(wanted)
-        if file.parent.parent == _KERNEL:
+            if place not in own:
+                own[place] = statements[place].digest
+                pending += statements[place].uses
+        if owner.startswith(_KERNEL) and file.endswith("__init__.py"):
+            c.add(_c_version(os.path.dirname(file)))
             pending.append(_COMPILER_FLAGS)
-    python = [[_module(file)[0][place].digest for place in sorted(own)] for file, own in reached.items()]
-    c = [_c_version(file.parent) for file in reached if file.parent.parent == _KERNEL]
-    return short_hash((sorted(filter(None, python)), sorted(c)))
+    python = [[digests[place] for place in sorted(digests)] for digests in reached.values() if digests]
+    return short_hash((sorted(python), sorted(c)))
 
 
 @cache
-def _locate(name: str) -> tuple[Path, str]:
-    """The file of a dotted name's module, and the name within that. It is empty for the module itself."""
-    folder, parts = str(_ROOT), iter(name.split("."))
-    for part in parts:
-        if f"{part}.py" in _listing(folder):
-            return Path(folder, f"{part}.py"), next(parts, "")
-        if part not in _listing(folder):
-            return Path(folder, "__init__.py"), part
-        folder = os.path.join(folder, part)
-    return Path(folder, "__init__.py"), ""
+def _locate(name: str) -> tuple[str, str, str]:
+    """A dotted name's module, that module's file, and the name within it, which is empty for the module itself."""
+    folder, parts = str(_ROOT), [*name.split("."), ""]
+    depth = 0
+    while parts[depth] in _listing(folder):
+        folder, depth = f"{folder}/{parts[depth]}", depth + 1
+    if f"{parts[depth]}.py" in _listing(folder):
+        return ".".join(parts[: depth + 1]), f"{folder}/{parts[depth]}.py", parts[depth + 1]
+    return ".".join(parts[:depth]), f"{folder}/__init__.py", parts[depth]
 
 
 @cache
-def _listing(folder: str) -> list[str]:
+def _listing(folder: str) -> set[str]:
     """Unlike a test for a file, it never finds `Mesh` as `mesh.py`."""
-    return os.listdir(folder)
+    return set(os.listdir(folder))
 
 
 @cache
-def _module(file: Path) -> tuple[list[Statement], dict[str, list[int]]]:
+def _module(module: str, file: str) -> tuple[list[Statement], dict[str, list[int]]]:
     """Its statements, and the places among them of those that define each name."""
-    statements, places = statements_of(_ROOT, file), dict[str, list[int]]()
+    statements, places = statements_of(_ROOT, module, file), dict[str, list[int]]()
     for place, statement in enumerate(statements):
         for name in statement.names:
             places.setdefault(name, []).append(place)
@@ -88,12 +88,12 @@ def _module(file: Path) -> tuple[list[Statement], dict[str, list[int]]]:
 
 
 @cache
-def _c_version(folder: Path) -> str:
-    return c_digest(_ROOT, folder)
+def _c_version(folder: str) -> str:
+    return c_digest(_ROOT, Path(folder))
 
 
 def code_files() -> Iterator[str]:
-    for package in _PACKAGES:
+    for package in PACKAGES:
         for folder, subfolders, names in os.walk(_ROOT / package):
             subfolders[:] = sorted(set(subfolders) - {"__pycache__", "digests"})
             yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(_CODE))

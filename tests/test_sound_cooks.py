@@ -116,11 +116,18 @@ def test_only_cooking_needs_the_extra(tmp_path, monkeypatch):
     assert problem.endswith('needs the "audio" extra; in zcook\'s folder, run: pip install ".[audio]"')
 
 
-def test_an_editors_keys_in_a_sidecar_are_not_taken_for_a_sounds_settings(tmp_path):
-    editors = sidecar(1, "", audio="true", channels="rgba", samplerate="44.1", bitrate="high", loudness="1")
+def test_an_editors_keys_in_a_copied_sounds_sidecar_are_not_taken_for_settings(tmp_path):
+    editors = sidecar(1, "", channels="rgba", samplerate="44.1", bitrate="high", loudness="1")
     tree = Tree(tmp_path).write({"a.wav": WAV, "a.wav.meta": editors})
     assert tree.update() == ["a.wav"]
     assert not any(problem.is_error for problem in find_problems(tree.graph))
+
+
+def test_a_bad_value_in_a_cooked_sounds_sidecar_is_an_error(tmp_path):
+    files = {"a.wav": WAV, "a.wav.meta": sidecar(1, "", bitrate=96000), "cook.toml": rule("*", audio="opus")}
+    tree = Tree(tmp_path).write(files)
+    assert not tree.update()
+    assert "bitrate must be a whole number" in tree.problems[0]
 
 
 def test_checking_a_sound_imports_none_of_the_extra():

@@ -15,7 +15,7 @@ from cook_rules.config.gathered import Gathered, GatheredAssets
 from cook_rules.config.globs import Globs
 from cook_rules.config.request import Input, Request
 from cook_rules.config.rules import Rule
-from cook_rules.config.settings import settings_for_files_of
+from cook_rules.config.settings import settings_that_matter
 from cook_rules.config.sidecar import Sidecar, Slip, sidecar_settings
 from cook_rules.config.tiers import Tiers, cooker_fields, lineage_of
 from cook_rules.drafts.game_type import GameType
@@ -73,14 +73,12 @@ class Chosen:
         self._import_settings: dict[object, ImportSettings] = {}
         self.storage = Storage(values.get("compression", options["compression"]), values.get("stream", False))
 
-    def sidecar_notes(self, importer: Importer) -> list[str]:
-        """A slip in a setting for such a file raises Misconfigured. Any other may be a key of an editor's."""
-        for slip in self._slips:
-            if slip.setting in settings_for_files_of(importer):
-                raise Misconfigured(slip.message)
-        return [
-            f"its sidecar's key {s.key!r} is passed over as an editor's own: {s.message}" for s in self._slips
-        ]
+    def sidecar_notes(self, importer: Importer) -> Iterator[str]:
+        """A slip in a setting that matters raises Misconfigured. Any other may be an editor's key."""
+        for key, setting, message in self._slips:
+            if setting in settings_that_matter(importer, self.values):
+                raise Misconfigured(message)
+            yield f"its sidecar's key {key!r} is passed over as an editor's own: {message}"
 
     def recipe(self, name: str, game_type: GameType | None, implied: Pairs) -> Recipe:
         """Raises Misconfigured if a tool is missing."""

@@ -2,7 +2,9 @@
 
 import contextlib
 import re
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 from cook_rules.drafts.game_type import GameType
 from cook_rules.importers.registry import Importer
@@ -47,12 +49,9 @@ def import_time_settings(types: tuple[GameType, ...]) -> set[str]:
     return built_in | {name for own in types if own.outputs for name in own.fields}
 
 
-def settings_for_files_of(importer: Importer) -> set[str]:
-    """Those that decide what such a file is cooked into, and its chunk."""
-    of_kinds = (name for kind in importer.kinds for name in KINDS[kind].fields)
-    return {
-        "chunk",
-        *importer.settings,
-        *of_kinds,
-        *(importer.game_type.fields if importer.game_type else ()),
-    }
+def settings_that_matter(importer: Importer, given: Mapping[str, Any]) -> set[str]:
+    """Those that decide what a file of this importer's is cooked into, and its chunk."""
+    is_copied = importer.switch and not given.get(importer.switch)
+    of_kinds = () if is_copied else (name for kind in importer.kinds for name in KINDS[kind].fields)
+    of_type = importer.game_type.fields if importer.game_type else ()
+    return {"chunk", *importer.settings, *of_kinds, *of_type}

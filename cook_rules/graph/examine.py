@@ -31,7 +31,7 @@ class Examination:
         self._graph, self._scanner, self._hold = graph, scanner, hold
         self.changed: list[str] = []
         self._members: dict[str, list[str]] = {}  # of each gathered asset that is examined
-        self._remarks: dict[str, list[Problem]] = {}  # from composing each of those
+        self._remarks: dict[str, list[Problem]] = {}  # found before each file is scanned
 
     def examine(self, dirty: list[str]) -> None:
         graph = self._graph
@@ -101,11 +101,16 @@ class Examination:
         try:
             importer = importer if gathered else choose_importer(graph, file, sidecar)
             if sidecar and sidecar.settings:
-                graph.rulebook.chosen(folded, (), sidecar).sidecar_notes(importer)  # for its errors
+                notes = graph.rulebook.chosen(folded, rules_of_file(graph, file), sidecar).sidecar_notes(
+                    importer
+                )
+                self._remarks[folded] = [Problem(file.path, note, NOTE) for note in notes]
         except CookError as error:
             faults.append(problem_from(error, both[-1].path))
         if gathered and not faults:
-            self._remarks[folded] = compose(graph, folded, self._members[folded], sidecar)
+            self._remarks.setdefault(folded, []).extend(
+                compose(graph, folded, self._members[folded], sidecar)
+            )
         if faults or any(problem.is_error for problem in self._remarks.get(folded, ())):
             file.importer = file.importer if file.scan else graph.importers.all.index(importer)
             self._conclude(folded, (), faults)
@@ -150,9 +155,6 @@ class Examination:
         file = self._graph.files[folded]
         file.scan, file.scanned = scan, basis
         notes = [*scan.notes, *overruling_notes(self._graph, file)]
-        if file.sidecar and file.sidecar.settings:
-            chosen = self._graph.rulebook.chosen(folded, (), file.sidecar)
-            notes += chosen.sidecar_notes(self._graph.importer_of(file))
         declared = scan.parts[0].uuid if scan.parts and not scan.parts[0].name else ""
         problems = [Problem(file.path, warning, WARNING) for warning in scan.warnings]
         problems += [Problem(file.path, note, NOTE) for note in notes]

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.project import run
+from tests.support.project import zpkg
 from tests.support.samples import Gltf
 
 
@@ -24,12 +24,12 @@ def versions(shared_project):
     shutil.copy(project.pak, project.root / "old.pak")
     (project.assets / "3.bank").unlink()
     project.write({"7.bank": os.urandom(50_000), "new.txt": "new", "crowd.glb": crowd(2)}).cook()
-    run("zpkg", "patch", "old.pak", project.pak, "-o", "patch.pak", cwd=project.root)
+    zpkg("patch", "old.pak", project.pak, "-o", "patch.pak", cwd=project.root)
     return project
 
 
 def test_diff(versions):
-    groups = json.loads(run("zpkg", "diff", "old.pak", versions.pak, "--json", cwd=versions.root).out)
+    groups = json.loads(zpkg("diff", "old.pak", versions.pak, "--json", cwd=versions.root).out)
     assert {verb: [row["path"] for row in rows] for verb, rows in groups.items()} == {
         "added": ["new.txt"],
         "changed": ["7.bank", "crowd.glb#mesh/M5"],
@@ -43,22 +43,19 @@ def test_a_small_patch_rebuilds_the_new_pak_in_place_byte_for_byte(versions):
         < 1.05 * 50_000 + 64_000
         < versions.pak.stat().st_size / 10
     )
-    run("zpkg", "verify", "patch.pak", cwd=versions.root)
+    zpkg("verify", "patch.pak", cwd=versions.root)
     installed = shutil.copy(versions.root / "old.pak", versions.root / "installed.pak")
-    run("zpkg", "apply", installed, "patch.pak", "-o", installed, cwd=versions.root)
+    zpkg("apply", installed, "patch.pak", "-o", installed, cwd=versions.root)
     assert installed.read_bytes() == versions.pak.read_bytes()
 
 
 def test_a_wrong_or_damaged_base_is_refused_and_the_target_stays(versions):
     (target := versions.root / "target.pak").write_bytes(b"precious")
-    wrong = run("zpkg", "apply", versions.pak, "patch.pak", "-o", target, cwd=versions.root, code=1)
+    wrong = zpkg("apply", versions.pak, "patch.pak", "-o", target, cwd=versions.root, code=1)
     assert "get the patch for this base" in wrong.err
     damaged = (versions.root / "old.pak").read_bytes().replace(versions.read("9.bank"), bytes(100))
     (versions.root / "damaged.pak").write_bytes(damaged)
-    assert (
-        "9.bank"
-        in run("zpkg", "apply", "damaged.pak", "patch.pak", "-o", target, cwd=versions.root, code=1).err
-    )
+    assert "9.bank" in zpkg("apply", "damaged.pak", "patch.pak", "-o", target, cwd=versions.root, code=1).err
     assert target.read_bytes() == b"precious"
     assert not list(versions.root.glob(".*tmp"))
 
@@ -74,5 +71,5 @@ def test_a_wrong_or_damaged_base_is_refused_and_the_target_stays(versions):
 )
 def test_no_command_writes_over_an_input(versions, command):
     before = (target := versions.root / command.split()[-1]).read_bytes()
-    assert "which is an input" in run("zpkg", *command.split(), cwd=versions.root, code=1).err
+    assert "which is an input" in zpkg(*command.split(), cwd=versions.root, code=1).err
     assert target.read_bytes() == before

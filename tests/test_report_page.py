@@ -7,7 +7,7 @@ import pytest
 
 from pakformat.container import gdeflate
 from tests.support.paks import report_on, write_pak
-from tests.support.project import run
+from tests.support.project import zpkg
 from tests.support.samples import atlas, image, noise, rich_model, rule, small_level, solid
 from tests.support.tools import node, posix_only, require
 
@@ -63,7 +63,7 @@ def seen(cooked):
         "damaged": {"a.tex": b"no texture"},
     }
     for name, payloads in paks.items():
-        run("zpkg", "report", write_pak(root / f"{name}.pak", payloads), "-o", root / f"{name}.html")
+        zpkg("report", write_pak(root / f"{name}.pak", payloads), "-o", root / f"{name}.html")
     return node("report.js", browser, root)
 
 

@@ -14,7 +14,7 @@ import zstandard
 
 from pakformat import DamagedPak, Mount, Pak, WrongPak
 from pakformat.payloads import load_texture, texture_header
-from tests.support.project import run
+from tests.support.project import zpkg
 from tests.support.readers import read_in_c
 from tests.support.samples import TRIANGLE_OBJ, image, noise, rule
 from tests.support.tools import posix_only
@@ -249,7 +249,7 @@ def patched(cooked):
         files["lz4.bank"] += b"longer" * number
         project.write(files).cook()
         new = shutil.copy(project.pak, project.root / f"new{number}.pak")
-        run("zpkg", "patch", old, new, "-o", patch := project.root / f"patch{number}.pak")
+        zpkg("patch", old, new, "-o", patch := project.root / f"patch{number}.pak")
         versions.append((old, patch, old := new, dict(files)))
     return versions
 
@@ -261,12 +261,12 @@ def test_a_patch_carries_only_the_changed_blocks(patched):
         assert sizes == {f"{m}.bank": whole.regions(f"{m}.bank")[0].stored_size + 32 + 20 for m in METHODS}
         with pytest.raises(WrongPak, match="only the changed blocks"):
             carried.read("lz4.bank")
-    assert "all sound" in run("zpkg", "verify", patch).out
+    assert "all sound" in zpkg("verify", patch).out
 
 
 def test_such_a_patch_applies_byte_for_byte(patched, tmp_path):
     old, patch, new, _ = patched[1]
-    run("zpkg", "apply", old, patch, "-o", tmp_path / "new.pak")
+    zpkg("apply", old, patch, "-o", tmp_path / "new.pak")
     assert (tmp_path / "new.pak").read_bytes() == new.read_bytes()
 
 
@@ -289,6 +289,6 @@ def test_blocks_with_equal_checksums_are_not_taken_for_equal(project):
         "output=old"
     )
     project.write({"a.bank": after}).cook()
-    run("zpkg", "patch", "old/game.pak", project.pak, "-o", "patch.pak", cwd=project.root)
+    zpkg("patch", "old/game.pak", project.pak, "-o", "patch.pak", cwd=project.root)
     with Mount().add(project.root / "old/game.pak", project.root / "patch.pak") as mount:
         assert mount.read("a.bank") == after

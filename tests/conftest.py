@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -14,13 +15,23 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # These go first, so that no core ends the run alone with one of them.
 LONG_MODULES = (
     "corpus",
-    "graph_model",
-    "kernel",
     "cluster",
-    "examples",
+    "kernel",
+    "cache",
+    "graph_model",
     "watch",
+    "readers",
+    "faults",
+    "examples",
+    "scons",
+    "report_page",
     "history",
+    "limits",
+    "acceptance",
     "hlsl_and_slang",
+    "builders",
+    "ship",
+    "keys",
 )
 
 
@@ -33,6 +44,10 @@ def pytest_xdist_auto_num_workers():
 def pytest_collection_modifyitems(items):
     places = {f"test_{name}": place for place, name in enumerate(LONG_MODULES)}
     items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every module and test again
 
 
 @pytest.fixture

@@ -152,7 +152,8 @@ def run_history(root, generator):
 
 
 @pytest.mark.parametrize("share", range(SHARES))
-def test_any_history_ends_as_a_cold_update(tmp_path, share):
+def test_any_history_ends_as_a_cold_update(tmp_path, monkeypatch, share):
+    monkeypatch.setenv("PATH", "")  # there is no shader here, and each update would search it for compilers
     first, sound = int(os.environ.get("COOK_MODEL_SEED", 0)), 0
     for seed in range(first + share, first + HISTORIES, SHARES):
         warm, cold = run_history(tmp_path / str(seed), random.Random(seed))

@@ -212,7 +212,7 @@ class History:
         assert certain <= cooked <= needed | {name for name in results if results[name] in self.may_be_lost}
         self.stored |= set(results.values())
         self.may_be_lost -= set(results.values())
-        with self.project.clean_copy(*arguments, env=self.environment()) as clean:
+        with self.project.clean_copy(*arguments) as clean:
             assert published(self.project) == published(clean)
 
     def kill(self, arguments):
@@ -229,7 +229,7 @@ class History:
 
     def watch(self, cap):
         """Its options and encoder are fixed, so only the files change while it runs."""
-        fixed, variables = (self.platform, self.encoder), self.environment()
+        fixed = self.platform, self.encoder
         command = (
             "zcook",
             "watch",
@@ -238,13 +238,13 @@ class History:
             f"--platform={self.platform}",
             f"--store-size={cap}",
         )
-        with Watch(self.project, *command, env=variables) as watch:
+        with Watch(self.project, *command, env=self.environment()) as watch:
             watch.next("watching")
             for _ in range(2):
                 self.stored |= set(self.results().values())
                 self.change_some()
                 self.platform, self.encoder = fixed
-                watch.reaches(self.project.clean_contents(f"platform={self.platform}", env=variables))
+                watch.reaches(self.project.clean_contents(f"platform={self.platform}"))
         # What no game could tell apart gives no event, and so may not have been cooked yet.
         self.may_be_lost |= set(self.results().values()) - self.stored
         self.may_be_lost |= self.stored if cap != "10GB" else set()

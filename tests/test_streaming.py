@@ -14,7 +14,7 @@ import zstandard
 
 from pakformat import DamagedPak, Mount, Pak, WrongPak
 from pakformat.payloads import load_texture, texture_header
-from tests.support.project import zpkg
+from tests.support.project import Project, zpkg
 from tests.support.readers import read_in_c
 from tests.support.samples import TRIANGLE_OBJ, image, noise, rule
 from tests.support.tools import posix_only
@@ -237,7 +237,7 @@ def test_a_bad_alignment_is_one_error(project):
 @pytest.fixture(scope="module")
 def patched(cooked):
     """The paks of two updates, each of which changes one block of every streamed file, and the files after each."""
-    project, files, versions = type(cooked)(cooked.root / "patched"), dict(FILES), []
+    project, files, versions = Project(cooked.root / "patched", real_scons=False), dict(FILES), []
     shutil.copytree(
         cooked.root, project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("patched", "cache")
     )

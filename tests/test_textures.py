@@ -139,7 +139,9 @@ def sources():
 
 @pytest.fixture(scope="module", params=["pc", "mobile"])
 def cooked(request, tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp(request.param)).write(sources())
+    project = Project(tmp_path_factory.mktemp(request.param), real_scons=request.param == "pc").write(
+        sources()
+    )
     spoiled = LIGHT.copy()
     spoiled[:, 0] = -5, np.nan, 0
     OpenEXR.File({}, {"RGB": spoiled}).write(str(project.assets / "sky.exr"))

@@ -101,10 +101,12 @@ def use_compiler(name, monkeypatch, folder):
     """Makes it the only one, and returns the language in which it reads HLSL."""
     found = require(name)
     if os.name == "posix":
-        (folder / "sdk/bin").mkdir(parents=True)
-        (folder / "sdk/bin" / name).symlink_to(found)
+        # Tests share it, as a compiler at a new path is asked for its version again, which slangc is slow to give.
+        if not (sdk := folder.parent / f"sdk-of-{name}").exists():
+            (sdk / "bin").mkdir(parents=True)
+            (sdk / "bin" / name).symlink_to(found)
         monkeypatch.setenv("PATH", "")
-        monkeypatch.setenv("VULKAN_SDK", str(folder / "sdk"))
+        monkeypatch.setenv("VULKAN_SDK", str(sdk))
     return "slang" if name == "slangc" else "hlsl"
 
 

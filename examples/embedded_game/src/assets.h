@@ -47,7 +47,7 @@ class Assets {
 
     zpkg_entry find(const std::string &path) const {
         zpkg_entry entry;
-        check(zpkg_mount_find_exact(&mount, path.c_str(), &entry), path);
+        check(zpkg_mount_find(&mount, path.c_str(), &entry), path);
         return entry;
     }
 

@@ -15,7 +15,6 @@ from cook_rules.system.files import stat
 
 _ROOT = Path(__file__).parent.parent
 _CODE = (".py", ".c", ".h")
-_KERNEL = "cook_rules.native."
 _COMPILER_FLAGS = "cook_rules.native.build.LANGUAGE"
 # Cookers use these only to fail, to find a program, to write a file or to reach the kernel.
 # Nothing in them may shape a payload.
@@ -35,8 +34,16 @@ def code_version(module: str, without: tuple[str, ...] = _PLUMBING) -> str:
 
     It follows the names in the source, so nobody can forget to raise it.
     """
-    reached: dict[str, dict[int, str]] = {}  # the statements' digests, by module and place
-    seen, pending, c = set(), [module], set()
+    reached = reachable(module, without)
+    python = [[own[place].digest for place in sorted(own)] for own in reached.values() if own]
+    c = [_c_version(name) for name in reached if _is_c_folder(name)]
+    return short_hash((sorted(python), sorted(c)))
+
+
+def reachable(module: str, without: tuple[str, ...] = _PLUMBING) -> dict[str, dict[int, Statement]]:
+    """The statements that a module can reach, by their modules and their places there."""
+    reached: dict[str, dict[int, Statement]] = {}
+    seen, pending = set(), [module]
     while pending:
         name = pending.pop()
         if name in seen or f"{name}.".startswith(without):
@@ -46,17 +53,18 @@ def code_version(module: str, without: tuple[str, ...] = _PLUMBING) -> str:
         statements, places = _module(owner, file)
         # A name that no statement plainly defines may come from anywhere in the module.
         is_plain = member and member in places
-        wanted = [*places[member], *places.get(ALWAYS, ())] if is_plain else range(len(statements))
         own = reached.setdefault(owner, {})
-        for place in wanted:
+        for place in [*places[member], *places.get(ALWAYS, ())] if is_plain else range(len(statements)):
             if place not in own:
-                own[place] = statements[place].digest
+                own[place] = statements[place]
                 pending += statements[place].uses
-        if owner.startswith(_KERNEL) and file.endswith("__init__.py"):
-            c.add(_c_version(os.path.dirname(file)))
+        if _is_c_folder(owner):
             pending.append(_COMPILER_FLAGS)
-    python = [[digests[place] for place in sorted(digests)] for digests in reached.values() if digests]
-    return short_hash((sorted(python), sorted(c)))
+    return reached
+
+
+def _is_c_folder(module: str) -> bool:
+    return module.startswith("cook_rules.native.") and _locate(module)[1].endswith("__init__.py")
 
 
 @cache
@@ -88,8 +96,8 @@ def _module(module: str, file: str) -> tuple[list[Statement], dict[str, list[int
 
 
 @cache
-def _c_version(folder: str) -> str:
-    return c_digest(_ROOT, Path(folder))
+def _c_version(module: str) -> str:
+    return c_digest(_ROOT, Path(_locate(module)[1]).parent)
 
 
 def code_files() -> Iterator[str]:

@@ -2,15 +2,22 @@
 
 import ast
 import importlib.util
+import itertools
+import sys
+from uuid import UUID
 
 import pytest
 
 from cook_rules import code_digests
 from cook_rules.code_digests import c_digest, keep_all
+from cook_rules.drafts.source import Link, Linker, Source
+from cook_rules.importers.registry import Registry
+from cook_rules.importers.settings import ImportSettings
+from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.registry import KINDS
-from cook_rules.versions import code_version
+from cook_rules.versions import code_version, reachable
 from tests.support.project import environment
-from tests.support.samples import TRIANGLE_OBJ, image, noise
+from tests.support.samples import TRIANGLE_OBJ, image, noise, rich_model
 from tests.support.tools import copy_packages
 
 FAMILIES = sorted({kind.family for kind in KINDS.values()})
@@ -73,6 +80,8 @@ class Site:
         ("cook_rules/kinds/mesh/tangents.py", ["mesh"]),
         ("cook_rules/kinds/texture/mips.py", ["texture"]),
         ("cook_rules/kinds/animation/fit.py", ["animation"]),
+        ("pakformat/schema/mesh.py", ["mesh"]),
+        ("pakformat/schema/frame.py", ["animation", "material", "mesh", "scene", "shader"]),
     ],
 )
 def test_a_new_statement_rekeys_only_the_kinds_whose_bytes_it_can_change(site, file, rekeyed):
@@ -161,6 +170,51 @@ def test_c_that_means_something_else_has_another_digest(tmp_path, one, other):
         return c_digest(tmp_path, tmp_path)
 
     assert digest(one) != digest(other)
+
+
+def _functions_run_by(function, *arguments):
+    """Ours, each as its module and its top-level name."""
+    run = set()
+
+    def note(frame, event, _):
+        module, name = frame.f_globals.get("__name__", ""), frame.f_code.co_qualname.partition(".")[0]
+        is_written = name.isidentifier() and frame.f_code.co_filename.endswith(".py")  # not by `dataclass`
+        if event == "call" and module.startswith(code_digests.PACKAGES) and is_written:
+            run.add((module, name))
+
+    function(*arguments)  # what only an import runs is left out
+    sys.setprofile(note)
+    try:
+        function(*arguments)
+    finally:
+        sys.setprofile(None)
+    return run
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("texture", {}),
+        ("mesh", {"quantize": True, "codec": "meshopt", "tangents": True, "grid": -6}),
+        ("material", {}),
+        ("scene", {}),
+        ("animation", {}),
+        ("animation", {"tolerance": 0.001}),
+    ],
+)
+def test_a_key_covers_every_function_that_its_cooker_runs(kind, settings):
+    source = Source("a.glb", rich_model().glb(), "", lambda *_: None, [])
+    part = next(p for p in Registry().for_path("a.glb").read(source, ImportSettings()) if p.kind == kind)
+    draft = part.build(Linker(itertools.repeat(Link(UUID(int=1), "material"))))
+    cooker = importlib.import_module(f"cook_rules.kinds.{kind}.cook")
+    cook = getattr(cooker, f"cook_{kind}")
+    run = _functions_run_by(cook, draft, KINDS[kind].settings(**settings), Workbench(1, len, len))
+    reached = reachable(cooker.__name__)
+    keyed = {(module, name) for module, own in reached.items() for s in own.values() for name in s.names}
+    # A picture's digest stands for its decoder, and the loader is plumbing.
+    elsewhere = ("cook_rules.importers.images.", "cook_rules.native.images", "cook_rules.native.library")
+    assert (cooker.__name__, cook.__name__) in run
+    assert {(module, name) for module, name in run - keyed if not module.startswith(elsewhere)} == set()
 
 
 def test_damaged_digests_are_made_again(site):

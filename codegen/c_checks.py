@@ -13,12 +13,11 @@ from pakformat.schema.vertices import VERTEX_FORMATS
 
 
 def checks_header(layouts: Sequence[Layout]) -> str:
-    parts = [f"/* {NOTICE} */", "/* clang-format off */", "#ifndef ZPKG_CHECKS_H_", "#define ZPKG_CHECKS_H_"]
-    parts += ['\n#include "frame.h"\n', _formats()]
+    parts = [f"/* {NOTICE} */\n/* clang-format off */\n", _formats()]
     for layout in layouts:
         parts += [_getter(layout, s, field) for s in layout.sections.values() for field in added_fields(s)]
         parts.append("\n".join(_opener(layout)))
-    return "\n".join([*parts, "#endif\n"])
+    return "\n".join(parts)
 
 
 def _formats() -> str:
@@ -34,8 +33,7 @@ def _formats() -> str:
 static inline const zpkg_block_ *zpkg_block_of_(uint32_t vk_format) {{
     static const zpkg_block_ blocks[] = {{
 {blocks}    }};
-    size_t n;
-    for (n = 0; n < sizeof blocks / sizeof *blocks; n++)
+    for (size_t n = 0; n < sizeof blocks / sizeof *blocks; n++)
         if (blocks[n].vk_format == vk_format) return &blocks[n];
     return NULL;
 }}
@@ -73,17 +71,17 @@ def _opener(layout: Layout) -> Iterator[str]:
     yield f"    enum {{ {', '.join(f'{section.name}_' for section in sections)} }};"
     yield f"    static const uint32_t head_sizes[] = {{{', '.join(str(s.head_size) for s in sections)}}};"
     yield f"    static const zpkg_layout_ layout = {{{versions}, {len(sections)}, head_sizes}};"
-    yield f"    zpkg_section_ s[{len(sections)}];\n    uint32_t n;"
+    yield f"    zpkg_section_ s[{len(sections)}];"
     yield "    ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));"
     for section in sections:
         yield from _point_at(section)
     for section in sections:
         if checks := list(_record_checks(layout, section)):
-            yield f"    for (n = 0; n < s[{section.name}_].count; n++) {{"
+            yield f"    for (uint32_t n = 0; n < s[{section.name}_].count; n++) {{"
             yield f"        const {element_type(section)} *r = &view->{section.name}[n];"
             yield from (f"        ZPKG_REQUIRE_({check});" for check in checks)
             yield "    }"
-    yield "    (void)n;\n    return ZPKG_OK;\n}\n"
+    yield "    return ZPKG_OK;\n}\n"
 
 
 def _point_at(section: Section) -> Iterator[str]:

@@ -52,9 +52,8 @@ def records_header(layouts: Sequence[Layout]) -> str:
         parts.append(f"/* ---- {layout.name.replace('_', ' ').capitalize()} ".ljust(107, "-") + " */\n")
         records = dict(records_of(layout))
         inner = [field.in_c.struct for record in records.values() for field in record.fields]
-        for name in sorted(
-            records.keys() - declared, key=lambda name: (name not in inner, [*records].index(name))
-        ):
+        new = [name for name in records if name not in declared]
+        for name in sorted(new, key=lambda name: name not in inner):
             parts += [*_enums(name, records[name]), _struct(name, records[name])]
         declared |= records.keys()
         parts.append(_view(layout))
@@ -67,9 +66,8 @@ def records_header(layouts: Sequence[Layout]) -> str:
 
 
 def getter_signature(layout: Layout, section: Section, field: Field) -> str:
-    result = (
-        f"const {c_type(field.stored)} *" if isinstance(field.stored, Vector) else f"{c_type(field.stored)} "
-    )
+    element = c_type(field.stored)
+    result = f"const {element} *" if isinstance(field.stored, Vector) else f"{element} "
     arguments = f"const zpkg_{layout.name} *view, const {element_type(section)} *record"
     return f"static inline {result}{getter(section, field)}({arguments})"
 

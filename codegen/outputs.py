@@ -14,9 +14,8 @@ ROOT = Path(__file__).parent.parent
 
 
 def all_layouts() -> list[Layout]:
-    modules = [
-        import_module(f"{schema.__name__}.{found.name}") for found in pkgutil.iter_modules(schema.__path__)
-    ]
+    names = [f"{schema.__name__}.{found.name}" for found in pkgutil.iter_modules(schema.__path__)]
+    modules = map(import_module, names)
     return [value for module in modules for value in vars(module).values() if isinstance(value, Layout)]
 
 

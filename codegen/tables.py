@@ -17,9 +17,7 @@ def with_tables(page: str, layouts: Sequence[Layout]) -> str:
         opening, tables = f"<!-- {layout.name} -->", "\n".join(_tables(layout, described))
         before, found, rest = page.partition(opening)
         if not found:
-            raise SystemExit(
-                f"docs/payload-formats.md has no place for a layout; add {opening} and <!-- end -->"
-            )
+            raise SystemExit(f"docs/payload-formats.md lacks {opening} and <!-- end -->; add them")
         page = f"{before}{opening}\n{tables}\n{rest[rest.index('<!-- end -->') :]}"
     return page
 

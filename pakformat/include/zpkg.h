@@ -320,12 +320,21 @@ static inline zpkg_result zpkg_animation_bind(const zpkg_animation *animation, c
 static inline zpkg_result zpkg_animation_sample(const zpkg_animation *animation, uint32_t channel, float time,
                                                 float *out, size_t capacity);
 
+/* The bodies, each of which builds on those before it. */
+/* clang-format off */
+#include "zpkg/common.h"
+#include "zpkg/open.h"
+#include "zpkg/names.h"
+#include "zpkg/entries.h"
 #include "zpkg/find.h"
-#include "zpkg/mesh.h"
-#include "zpkg/packed_clip.h"
-#include "zpkg/playing.h"
+#include "zpkg/regions.h"
 #include "zpkg/read.h"
+#include "zpkg/frame.h"
+#include "zpkg/checks.h"
 #include "zpkg/texture.h"
+#include "zpkg/mesh.h"
 #include "zpkg/views.h"
+#include "zpkg/playing.h"
+#include "zpkg/packed_clip.h"
 
 #endif /* ZPKG_H */

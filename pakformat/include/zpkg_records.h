@@ -303,7 +303,7 @@ typedef struct zpkg_mesh {
     uint32_t lod_count;
     const zpkg_morph_target *targets;
     uint32_t target_count;
-    const uint8_t *data;                   /* all vertex and index buffers */
+    const uint8_t *data;                   /* every buffer */
     uint32_t data_size;
     const zpkg_lod_meshlets *lod_meshlets; /* NULL, or one for each of `lods` */
     uint32_t lod_meshlets_count;

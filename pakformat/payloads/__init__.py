@@ -1,21 +1,25 @@
 """Typed loaders for cooked payloads. Arrays are numpy views of the bytes that were given."""
 
-from pakformat.payloads.animation import load_animation
-from pakformat.payloads.atlas import load_atlas
-from pakformat.payloads.material import load_material
-from pakformat.payloads.mesh import load_mesh
-from pakformat.payloads.reflection import load_reflection
-from pakformat.payloads.scene import load_scene
-from pakformat.payloads.shader import load_shader
-from pakformat.payloads.sound import load_sound
-from pakformat.payloads.sound.header import Sound
-from pakformat.payloads.texture import Texture, load_texture, texture_header
-from pakformat.schema.animation import Animation
-from pakformat.schema.atlas import Atlas
-from pakformat.schema.material import Material
-from pakformat.schema.mesh import Mesh
-from pakformat.schema.reflection import Reflection
-from pakformat.schema.scene import Scene
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pakformat.payloads.animation import load_animation
+    from pakformat.payloads.atlas import load_atlas
+    from pakformat.payloads.material import load_material
+    from pakformat.payloads.mesh import load_mesh
+    from pakformat.payloads.reflection import load_reflection
+    from pakformat.payloads.scene import load_scene
+    from pakformat.payloads.shader import load_shader
+    from pakformat.payloads.sound import load_sound
+    from pakformat.payloads.sound.header import Sound
+    from pakformat.payloads.texture import Texture, load_texture, texture_header
+    from pakformat.schema.animation import Animation
+    from pakformat.schema.atlas import Atlas
+    from pakformat.schema.material import Material
+    from pakformat.schema.mesh import Mesh
+    from pakformat.schema.reflection import Reflection
+    from pakformat.schema.scene import Scene
 
 __all__ = [
     "Animation",
@@ -37,3 +41,11 @@ __all__ = [
     "load_texture",
     "texture_header",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Each kind is loaded on first use, so that a cook of one does not pay for the others."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    kind = name.lower().removeprefix("load_").removesuffix("_header")
+    return getattr(import_module(f"{__name__}.{kind}"), name)

@@ -163,9 +163,7 @@ MESH = Layout(
     Section("attributes", record_of(Attribute), "attribute_count"),
     Section("lods", record_of(Lod), "lod_count"),
     Section("targets", record_of(MorphTarget), "target_count"),
-    Section(
-        "data", Number("B"), "data_size", dtype="u1", alignment=16, meaning="all vertex and index buffers"
-    ),
+    Section("data", Number("B"), "data_size", dtype="u1", alignment=16, meaning="every buffer"),
     Section("lod_meshlets", record_of(Meshlets), "lod_meshlets_count", "zpkg_lod_meshlets", one_for="lods"),
     Section("meshlets", record_of(Meshlet), "meshlet_count", dtype=MESHLET),
     Section(

@@ -43,7 +43,7 @@ def main() -> None:
 
     gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     if "--warm" in sys.argv:
-        import pakformat.payloads  # noqa: F401  # with numpy, it is most of a worker's start
+        import numpy  # noqa: F401  # it is most of a worker's start
     open_files = OpenFiles()
     while True:
         request = inbox.get()

@@ -1,9 +1,5 @@
 /* Generated from pakformat/schema by `python -m codegen`. Do not edit. */
 /* clang-format off */
-#ifndef ZPKG_CHECKS_H_
-#define ZPKG_CHECKS_H_
-
-#include "frame.h"
 
 typedef struct zpkg_block_ { uint32_t vk_format, width, height, size; } zpkg_block_;
 
@@ -67,8 +63,7 @@ static inline const zpkg_block_ *zpkg_block_of_(uint32_t vk_format) {
         {183, 12, 12, 16}, /* astc_12x12 */
         {184, 12, 12, 16}, /* astc_12x12 */
     };
-    size_t n;
-    for (n = 0; n < sizeof blocks / sizeof *blocks; n++)
+    for (size_t n = 0; n < sizeof blocks / sizeof *blocks; n++)
         if (blocks[n].vk_format == vk_format) return &blocks[n];
     return NULL;
 }
@@ -91,7 +86,6 @@ static inline zpkg_result zpkg_open_animation_(zpkg_animation *view, const void 
     static const uint32_t head_sizes[] = {1, 20, 40, 4};
     static const zpkg_layout_ layout = {"ZANM", 1, 3, 4, head_sizes};
     zpkg_section_ s[4];
-    uint32_t n;
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -99,12 +93,12 @@ static inline zpkg_result zpkg_open_animation_(zpkg_animation *view, const void 
     view->channels = (const zpkg_channel *)s[channels_].data;
     view->channel_count = s[channels_].count;
     view->floats = (const float *)s[floats_].data;
-    for (n = 0; n < s[info_].count; n++) {
+    for (uint32_t n = 0; n < s[info_].count; n++) {
         const zpkg_animation_info *r = &view->info[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
     }
-    for (n = 0; n < s[channels_].count; n++) {
+    for (uint32_t n = 0; n < s[channels_].count; n++) {
         const zpkg_channel *r = &view->channels[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->node_name, view->text, view->text_size));
         ZPKG_REQUIRE_(r->width >= 1);
@@ -113,7 +107,6 @@ static inline zpkg_result zpkg_open_animation_(zpkg_animation *view, const void 
         ZPKG_REQUIRE_(zpkg_within_(r->values, &s[floats_]));
         ZPKG_REQUIRE_(r->values.count >= 1);
     }
-    (void)n;
     return ZPKG_OK;
 }
 
@@ -122,7 +115,6 @@ static inline zpkg_result zpkg_open_packed_clip_(zpkg_packed_clip *view, const v
     static const uint32_t head_sizes[] = {1, 32, 1, 1};
     static const zpkg_layout_ layout = {"ZANM", 2, 4, 4, head_sizes};
     zpkg_section_ s[4];
-    uint32_t n;
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -131,13 +123,12 @@ static inline zpkg_result zpkg_open_packed_clip_(zpkg_packed_clip *view, const v
     view->head_size = s[heads_].count;
     view->keys = (const uint8_t *)s[keys_].data;
     view->key_size = s[keys_].count;
-    for (n = 0; n < s[info_].count; n++) {
+    for (uint32_t n = 0; n < s[info_].count; n++) {
         const zpkg_packed_clip_info *r = &view->info[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->clip.name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->clip.extras, view->text, view->text_size));
         ZPKG_REQUIRE_(r->channel_count >= 1);
     }
-    (void)n;
     return ZPKG_OK;
 }
 
@@ -146,7 +137,6 @@ static inline zpkg_result zpkg_open_atlas_(zpkg_atlas *view, const void *payload
     static const uint32_t head_sizes[] = {1, 4, 24, 28};
     static const zpkg_layout_ layout = {"ZATL", 1, 3, 4, head_sizes};
     zpkg_section_ s[4];
-    uint32_t n;
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -155,19 +145,18 @@ static inline zpkg_result zpkg_open_atlas_(zpkg_atlas *view, const void *payload
     view->page_count = s[pages_].count;
     view->sprites = (const zpkg_sprite *)s[sprites_].data;
     view->sprite_count = s[sprites_].count;
-    for (n = 0; n < s[pages_].count; n++) {
+    for (uint32_t n = 0; n < s[pages_].count; n++) {
         const zpkg_page *r = &view->pages[n];
         ZPKG_REQUIRE_(r->width >= 1);
         ZPKG_REQUIRE_(r->height >= 1);
     }
-    for (n = 0; n < s[sprites_].count; n++) {
+    for (uint32_t n = 0; n < s[sprites_].count; n++) {
         const zpkg_sprite *r = &view->sprites[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_index_(r->page, s[pages_].count));
         ZPKG_REQUIRE_(r->width >= 1);
         ZPKG_REQUIRE_(r->height >= 1);
     }
-    (void)n;
     return ZPKG_OK;
 }
 
@@ -176,7 +165,6 @@ static inline zpkg_result zpkg_open_material_(zpkg_material *view, const void *p
     static const uint32_t head_sizes[] = {1, 84, 64, 28};
     static const zpkg_layout_ layout = {"ZMAT", 1, 3, 4, head_sizes};
     zpkg_section_ s[4];
-    uint32_t n;
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -185,22 +173,21 @@ static inline zpkg_result zpkg_open_material_(zpkg_material *view, const void *p
     view->texture_count = s[textures_].count;
     view->references = (const zpkg_reference *)s[references_].data;
     view->reference_count = s[references_].count;
-    for (n = 0; n < s[info_].count; n++) {
+    for (uint32_t n = 0; n < s[info_].count; n++) {
         const zpkg_material_info *r = &view->info[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->extensions, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
     }
-    for (n = 0; n < s[textures_].count; n++) {
+    for (uint32_t n = 0; n < s[textures_].count; n++) {
         const zpkg_binding *r = &view->textures[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->slot_name, view->text, view->text_size));
     }
-    for (n = 0; n < s[references_].count; n++) {
+    for (uint32_t n = 0; n < s[references_].count; n++) {
         const zpkg_reference *r = &view->references[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_index_(r->entity, 0));
     }
-    (void)n;
     return ZPKG_OK;
 }
 
@@ -219,7 +206,6 @@ static inline zpkg_result zpkg_open_mesh_(zpkg_mesh *view, const void *payload, 
     static const uint32_t head_sizes[] = {1, 36, 64, 52, 16, 12, 1, 24, 64, 4, 1};
     static const zpkg_layout_ layout = {"ZMSH", 1, 3, 11, head_sizes};
     zpkg_section_ s[11];
-    uint32_t n;
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -244,11 +230,11 @@ static inline zpkg_result zpkg_open_mesh_(zpkg_mesh *view, const void *payload, 
     view->meshlet_vertex_count = s[meshlet_vertices_].count;
     view->meshlet_corners = (const uint8_t *)s[meshlet_corners_].data;
     view->meshlet_corner_count = s[meshlet_corners_].count;
-    for (n = 0; n < s[info_].count; n++) {
+    for (uint32_t n = 0; n < s[info_].count; n++) {
         const zpkg_mesh_info *r = &view->info[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
     }
-    for (n = 0; n < s[primitives_].count; n++) {
+    for (uint32_t n = 0; n < s[primitives_].count; n++) {
         const zpkg_primitive *r = &view->primitives[n];
         ZPKG_REQUIRE_(r->material_slot >= -1);
         ZPKG_REQUIRE_(r->vertex_count >= 1);
@@ -258,7 +244,7 @@ static inline zpkg_result zpkg_open_mesh_(zpkg_mesh *view, const void *payload, 
         ZPKG_REQUIRE_(r->lods.count >= 1);
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
     }
-    for (n = 0; n < s[attributes_].count; n++) {
+    for (uint32_t n = 0; n < s[attributes_].count; n++) {
         const zpkg_attribute *r = &view->attributes[n];
         ZPKG_REQUIRE_(zpkg_is_index_(r->target, s[targets_].count));
         ZPKG_REQUIRE_(r->stride >= 1);
@@ -266,22 +252,21 @@ static inline zpkg_result zpkg_open_mesh_(zpkg_mesh *view, const void *payload, 
         ZPKG_REQUIRE_(r->data.first % 16 == 0);
         ZPKG_REQUIRE_(zpkg_attribute_buffer(view, r) >= -1);
     }
-    for (n = 0; n < s[lods_].count; n++) {
+    for (uint32_t n = 0; n < s[lods_].count; n++) {
         const zpkg_lod *r = &view->lods[n];
         ZPKG_REQUIRE_(zpkg_takes_(r->data, &s[data_]));
         ZPKG_REQUIRE_(r->data.first % 16 == 0);
     }
-    for (n = 0; n < s[targets_].count; n++) {
+    for (uint32_t n = 0; n < s[targets_].count; n++) {
         const zpkg_morph_target *r = &view->targets[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
     }
-    for (n = 0; n < s[lod_meshlets_].count; n++) {
+    for (uint32_t n = 0; n < s[lod_meshlets_].count; n++) {
         const zpkg_lod_meshlets *r = &view->lod_meshlets[n];
         ZPKG_REQUIRE_(zpkg_takes_(r->meshlets, &s[meshlets_]));
         ZPKG_REQUIRE_(zpkg_takes_(r->vertices, &s[meshlet_vertices_]));
         ZPKG_REQUIRE_(zpkg_takes_(r->corners, &s[meshlet_corners_]));
     }
-    (void)n;
     return ZPKG_OK;
 }
 
@@ -290,7 +275,6 @@ static inline zpkg_result zpkg_open_reflection_(zpkg_reflection *view, const voi
     static const uint32_t head_sizes[] = {1, 60, 36, 20, 28, 16};
     static const zpkg_layout_ layout = {"ZRFL", 1, 3, 6, head_sizes};
     zpkg_section_ s[6];
-    uint32_t n;
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -302,32 +286,31 @@ static inline zpkg_result zpkg_open_reflection_(zpkg_reflection *view, const voi
     view->constant_count = s[constants_].count;
     view->inputs = (const zpkg_vertex_input *)s[inputs_].data;
     view->input_count = s[inputs_].count;
-    for (n = 0; n < s[info_].count; n++) {
+    for (uint32_t n = 0; n < s[info_].count; n++) {
         const zpkg_reflection_info *r = &view->info[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->entry, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->push_constants.name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_takes_(r->push_constants.members, &s[members_]));
     }
-    for (n = 0; n < s[descriptors_].count; n++) {
+    for (uint32_t n = 0; n < s[descriptors_].count; n++) {
         const zpkg_descriptor *r = &view->descriptors[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_takes_(r->members, &s[members_]));
     }
-    for (n = 0; n < s[members_].count; n++) {
+    for (uint32_t n = 0; n < s[members_].count; n++) {
         const zpkg_member *r = &view->members[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
     }
-    for (n = 0; n < s[constants_].count; n++) {
+    for (uint32_t n = 0; n < s[constants_].count; n++) {
         const zpkg_constant *r = &view->constants[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(r->size >= 1);
         ZPKG_REQUIRE_(r->size <= 8);
     }
-    for (n = 0; n < s[inputs_].count; n++) {
+    for (uint32_t n = 0; n < s[inputs_].count; n++) {
         const zpkg_vertex_input *r = &view->inputs[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
     }
-    (void)n;
     return ZPKG_OK;
 }
 
@@ -336,7 +319,6 @@ static inline zpkg_result zpkg_open_scene_(zpkg_scene *view, const void *payload
     static const uint32_t head_sizes[] = {1, 40, 168, 16, 4, 40, 28, 68, 36, 48, 1, 24, 24, 28};
     static const zpkg_layout_ layout = {"ZSCN", 1, 3, 14, head_sizes};
     zpkg_section_ s[14];
-    uint32_t n;
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -361,13 +343,13 @@ static inline zpkg_result zpkg_open_scene_(zpkg_scene *view, const void *payload
     view->swaps = (const zpkg_swap *)s[swaps_].data;
     view->references = (const zpkg_reference *)s[references_].data;
     view->reference_count = s[references_].count;
-    for (n = 0; n < s[info_].count; n++) {
+    for (uint32_t n = 0; n < s[info_].count; n++) {
         const zpkg_scene_info *r = &view->info[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_takes_(r->animations, &s[uuids_]));
     }
-    for (n = 0; n < s[entities_].count; n++) {
+    for (uint32_t n = 0; n < s[entities_].count; n++) {
         const zpkg_entity *r = &view->entities[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
@@ -380,44 +362,41 @@ static inline zpkg_result zpkg_open_scene_(zpkg_scene *view, const void *payload
         ZPKG_REQUIRE_(zpkg_takes_(r->weights, &s[floats_]));
         ZPKG_REQUIRE_(zpkg_takes_(r->instances, &s[instances_]));
     }
-    for (n = 0; n < s[skins_].count; n++) {
+    for (uint32_t n = 0; n < s[skins_].count; n++) {
         const zpkg_skin *r = &view->skins[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_takes_(r->joints, &s[joints_]));
         ZPKG_REQUIRE_(zpkg_is_index_(r->skeleton, s[entities_].count));
     }
-    for (n = 0; n < s[joints_].count; n++) {
+    for (uint32_t n = 0; n < s[joints_].count; n++) {
         const zpkg_joint *r = &view->joints[n];
         ZPKG_REQUIRE_(zpkg_is_index_(r->entity, s[entities_].count));
     }
-    for (n = 0; n < s[cameras_].count; n++) {
+    for (uint32_t n = 0; n < s[cameras_].count; n++) {
         const zpkg_camera *r = &view->cameras[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
     }
-    for (n = 0; n < s[lights_].count; n++) {
+    for (uint32_t n = 0; n < s[lights_].count; n++) {
         const zpkg_light *r = &view->lights[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
     }
-    for (n = 0; n < s[variants_].count; n++) {
+    for (uint32_t n = 0; n < s[variants_].count; n++) {
         const zpkg_variant *r = &view->variants[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->extras, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_takes_(r->swaps, &s[swaps_]));
     }
-    for (n = 0; n < s[swaps_].count; n++) {
+    for (uint32_t n = 0; n < s[swaps_].count; n++) {
         const zpkg_swap *r = &view->swaps[n];
         ZPKG_REQUIRE_(zpkg_is_index_(r->entity, s[entities_].count));
     }
-    for (n = 0; n < s[references_].count; n++) {
+    for (uint32_t n = 0; n < s[references_].count; n++) {
         const zpkg_reference *r = &view->references[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_index_(r->entity, s[entities_].count));
     }
-    (void)n;
     return ZPKG_OK;
 }
-
-#endif

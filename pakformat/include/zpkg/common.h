@@ -1,6 +1,4 @@
 /* What all the bodies share: results, little-endian reads and the checksum. */
-#ifndef ZPKG_COMMON_H_
-#define ZPKG_COMMON_H_
 
 #include <string.h>
 #ifndef ZPKG_NO_LZ4
@@ -95,5 +93,3 @@ static inline int zpkg_uuid_is_nil(const zpkg_uuid *uuid) {
     static const zpkg_uuid nil = {{0}};
     return !memcmp(uuid, &nil, sizeof nil);
 }
-
-#endif

@@ -1,8 +1,4 @@
 /* Reads an entry's rows of the table and the index. */
-#ifndef ZPKG_ENTRIES_H_
-#define ZPKG_ENTRIES_H_
-
-#include "names.h"
 
 enum { ZPKG_BLOCK_ROW_SIZE_ = 32, ZPKG_TRAILER_SIZE_ = 20, ZPKG_MAX_BLOCK_SIZE_ = 1 << 22, ZPKG_MAX_GROWTH_ = 4096 };
 
@@ -60,7 +56,6 @@ static inline void zpkg_migrate_kind_(zpkg_entry *entry, const char *ending, zpk
 
 static inline zpkg_result zpkg_entry_at(const zpkg_pak *pak, uint32_t index, zpkg_entry *entry) {
     uint8_t raw[ZPKG_ROW_SIZE_ + ZPKG_DETAIL_SIZE_], *detail = raw + ZPKG_ROW_SIZE_;
-    uint64_t most;
     if (index >= pak->count) return ZPKG_NOT_FOUND;
     memset(entry, 0, sizeof *entry);
     entry->pak = pak;
@@ -71,7 +66,6 @@ static inline zpkg_result zpkg_entry_at(const zpkg_pak *pak, uint32_t index, zpk
     entry->flags = zpkg_u16_(raw + 28);
     ZPKG_REQUIRE_(entry->offset <= pak->data_end_ && entry->stored_size <= pak->data_end_ - entry->offset);
     if (pak->has_index) {
-        uint32_t crc, text_size;
         ZPKG_TRY_(zpkg_fetch_(pak, pak->data_end_ + (uint64_t)index * ZPKG_DETAIL_SIZE_, detail, ZPKG_DETAIL_SIZE_));
         entry->size = zpkg_u32_(detail);
         entry->crc32 = zpkg_u32_(detail + 4);
@@ -79,8 +73,8 @@ static inline zpkg_result zpkg_entry_at(const zpkg_pak *pak, uint32_t index, zpk
         entry->path_size = zpkg_u16_(detail + 12);
         entry->extension_size_ = detail[14];
         entry->kind = detail[15] < ZPKG_KIND_COUNT ? detail[15] : (uint32_t)ZPKG_FILE;
-        text_size = entry->path_size + entry->extension_size_ + 2;
-        crc = (uint32_t)ZPKG_CRC32(0, raw, sizeof raw - 4);
+        uint32_t text_size = entry->path_size + entry->extension_size_ + 2;
+        uint32_t crc = (uint32_t)ZPKG_CRC32(0, raw, sizeof raw - 4);
         ZPKG_REQUIRE_((uint64_t)entry->text_ + text_size <= pak->text_size_);
         ZPKG_TRY_(zpkg_crc_range_(pak, pak->text_ + entry->text_, text_size, &crc));
         ZPKG_REQUIRE_(crc == zpkg_u32_(detail + 16));
@@ -94,7 +88,7 @@ static inline zpkg_result zpkg_entry_at(const zpkg_pak *pak, uint32_t index, zpk
     if (entry->flags & ZPKG_BLOCKS) return zpkg_open_blocks_(entry);
     entry->region_count = 1;
     /* No codec expands further, so a forged size cannot make the caller allocate gigabytes. */
-    most = (uint64_t)entry->stored_size * (entry->flags & ZPKG_ZSTD ? 32768 : 255);
+    uint64_t most = (uint64_t)entry->stored_size * (entry->flags & ZPKG_ZSTD ? 32768 : 255);
     if (entry->size > most && entry->flags & ~(uint32_t)(ZPKG_LZ4 | ZPKG_ZSTD)) return ZPKG_UNSUPPORTED;
     ZPKG_REQUIRE_(entry->flags ? entry->size <= most : entry->size == entry->stored_size);
     return ZPKG_OK;
@@ -122,5 +116,3 @@ static inline zpkg_result zpkg_dependencies(const zpkg_entry *entry, zpkg_uuid *
     *count = (uint32_t)(size / sizeof *out);
     return capacity < *count ? ZPKG_BAD_BUFFER : zpkg_fetch_(pak, pak->text_ + list + 4, out, (size_t)size);
 }
-
-#endif

@@ -1,8 +1,4 @@
 /* Finds entries, in a pak and in a mount. */
-#ifndef ZPKG_FIND_H_
-#define ZPKG_FIND_H_
-
-#include "entries.h"
 
 static inline zpkg_result zpkg_bucket_(const zpkg_pak *pak, uint64_t table, uint32_t key, uint32_t range[2]) {
     uint8_t raw[8];
@@ -19,9 +15,8 @@ static inline zpkg_result zpkg_search_(const zpkg_pak *pak, uint64_t rows, uint3
     while (range[0] < range[1]) {
         uint8_t found[16];
         uint32_t middle = pak->unsorted_ ? range[0] : range[0] + (range[1] - range[0]) / 2;
-        int order;
         ZPKG_TRY_(zpkg_fetch_(pak, rows + (uint64_t)middle * stride, found, sizeof found));
-        order = memcmp(found, uuid->bytes, sizeof found);
+        int order = memcmp(found, uuid->bytes, sizeof found);
         if (order == 0) {
             range[0] = middle;
             return ZPKG_OK;
@@ -93,17 +88,17 @@ static inline int zpkg_patches_(const zpkg_pak *patch, const zpkg_pak *pak) {
 }
 
 static inline zpkg_result zpkg_mount_add_all(zpkg_mount *mount, const zpkg_pak *const *paks, uint32_t count) {
-    uint32_t n, other;
-    for (n = 0; n < count; n++) {
+    for (uint32_t n = 0; n < count; n++) {
         int is_patched = 0, has_base = !paks[n]->is_patch;
-        for (other = n + 1; other < count; other++) is_patched |= zpkg_patches_(paks[other], paks[n]);
-        for (other = 0; other < n; other++) has_base |= zpkg_patches_(paks[n], paks[other]);
-        for (other = 0; other < mount->count; other++) has_base |= zpkg_patches_(paks[n], mount->layers[other]);
+        for (uint32_t other = n + 1; other < count; other++) is_patched |= zpkg_patches_(paks[other], paks[n]);
+        for (uint32_t other = 0; other < n; other++) has_base |= zpkg_patches_(paks[n], paks[other]);
+        for (uint32_t other = 0; other < mount->count; other++)
+            has_base |= zpkg_patches_(paks[n], mount->layers[other]);
         ZPKG_TRY_(zpkg_expect(paks[n], mount->platform, is_patched ? NULL : mount->stamp));
         if (!has_base) return ZPKG_WRONG_BASE;
     }
     if (count > ZPKG_MAX_LAYERS - mount->count) return ZPKG_TOO_MANY_LAYERS;
-    for (n = 0; n < count; n++) mount->layers[mount->count++] = paks[n];
+    for (uint32_t n = 0; n < count; n++) mount->layers[mount->count++] = paks[n];
     return ZPKG_OK;
 }
 
@@ -135,8 +130,7 @@ static inline zpkg_result zpkg_mount_find_uuid(const zpkg_mount *mount, const zp
 }
 
 static inline zpkg_result zpkg_mount_find_path_(const zpkg_mount *mount, const char *path, zpkg_entry *entry) {
-    uint32_t n;
-    for (n = mount->count; n--;) {
+    for (uint32_t n = mount->count; n--;) {
         zpkg_entry newer;
         int removed;
         zpkg_result result = zpkg_find_path_(mount->layers[n], path, entry);
@@ -191,10 +185,9 @@ static inline zpkg_result zpkg_mount_find_by_suffix(const zpkg_mount *mount, con
 
 static inline zpkg_result zpkg_find_(const zpkg_pak *pak, const char *name, int exact, zpkg_entry *entry) {
     zpkg_mount mount;
-    zpkg_result result;
     zpkg_mount_init(&mount, "", NULL, NULL);
     mount.layers[mount.count++] = pak;
-    result = zpkg_mount_find_(&mount, name, exact, entry);
+    zpkg_result result = zpkg_mount_find_(&mount, name, exact, entry);
     entry->mount_ = NULL;
     return result;
 }
@@ -206,5 +199,3 @@ static inline zpkg_result zpkg_find(const zpkg_pak *pak, const char *name, zpkg_
 static inline zpkg_result zpkg_find_by_suffix(const zpkg_pak *pak, const char *name, zpkg_entry *entry) {
     return zpkg_find_(pak, name, 0, entry);
 }
-
-#endif

@@ -1,8 +1,4 @@
 /* The frame that the other payloads share. docs/payload-formats.md describes it. */
-#ifndef ZPKG_FRAME_H_
-#define ZPKG_FRAME_H_
-
-#include "common.h"
 
 typedef struct zpkg_layout_ {
     const char *magic;
@@ -22,7 +18,7 @@ typedef struct zpkg_section_ {
 static inline zpkg_result zpkg_sections_(const zpkg_layout_ *layout, const void *payload, size_t size,
                                          zpkg_section_ *sections) {
     const uint8_t *p = (const uint8_t *)payload;
-    uint32_t version, count, place_size, n;
+    uint32_t version, count, place_size;
     if (p && !zpkg_may_start_(p, size, layout->magic)) return ZPKG_WRONG_KIND;
     if (!p || size < 16 || (uintptr_t)p % 4) return ZPKG_BAD_BUFFER;
     version = zpkg_u16_(p + 4), count = zpkg_u16_(p + 6);
@@ -31,8 +27,8 @@ static inline zpkg_result zpkg_sections_(const zpkg_layout_ *layout, const void 
     size = zpkg_u32_(p + 8), place_size = version == layout->version ? 12 : 8;
     ZPKG_REQUIRE_(16 + place_size * count <= size);
     memset(sections, 0, layout->section_count * sizeof *sections);
-    for (n = 0; n < layout->section_count; n++) sections[n].data = p;
-    for (n = 0; n < layout->section_count && n < count; n++) {
+    for (uint32_t n = 0; n < layout->section_count; n++) sections[n].data = p;
+    for (uint32_t n = 0; n < layout->section_count && n < count; n++) {
         const uint8_t *place = p + 16 + place_size * n;
         uint64_t offset = zpkg_u32_(place), length = zpkg_u32_(place + 4);
         uint32_t head = layout->head_sizes[n], whole = place_size == 12 ? zpkg_u32_(place + 8) : head;
@@ -66,5 +62,3 @@ static inline int zpkg_is_text_(zpkg_span span, const char *text, uint32_t size)
 }
 
 static inline int zpkg_is_index_(int64_t index, uint32_t count) { return index >= -1 && index < count; }
-
-#endif

@@ -1,8 +1,4 @@
 /* Compares names, whatever their letter case and slashes. */
-#ifndef ZPKG_NAMES_H_
-#define ZPKG_NAMES_H_
-
-#include "open.h"
 
 static inline uint32_t zpkg_lower_(uint32_t c) { return c - 'A' < 26 ? c + 32 : c == '\\' ? (uint32_t)'/' : c; }
 
@@ -23,11 +19,9 @@ static inline zpkg_result zpkg_expect(const zpkg_pak *pak, const char *platform,
 }
 
 static inline const char *zpkg_parse_uuid(const char *text, zpkg_uuid *uuid) {
-    int digit;
-    for (digit = 0; digit < 32; digit++) {
-        uint32_t c;
+    for (int digit = 0; digit < 32; digit++) {
         if ((digit == 8 || digit == 12 || digit == 16 || digit == 20) && *text++ != '-') return NULL;
-        c = zpkg_lower_((uint8_t)*text++);
+        uint32_t c = zpkg_lower_((uint8_t)*text++);
         if (c - '0' > 9 && c - 'a' > 5) return NULL;
         c = c <= '9' ? c - '0' : c - 'a' + 10;
         uuid->bytes[digit / 2] = (uint8_t)(digit % 2 ? (uuid->bytes[digit / 2] | c) : c << 4);
@@ -37,13 +31,13 @@ static inline const char *zpkg_parse_uuid(const char *text, zpkg_uuid *uuid) {
 
 /* Folds the UTF-8 character at `text` by the pak's own table. Returns its length, and the folded bytes. */
 static inline size_t zpkg_fold_(const zpkg_pak *pak, const uint8_t *text, size_t left, uint8_t out[4], size_t *size) {
-    size_t length = text[0] < 0xC0 ? 1 : text[0] < 0xE0 ? 2 : text[0] < 0xF0 ? 3 : 4, n;
+    size_t length = text[0] < 0xC0 ? 1 : text[0] < 0xE0 ? 2 : text[0] < 0xF0 ? 3 : 4;
     uint32_t code = text[0] & 0xFFu >> (length + 1), low = 0, high = pak->fold_count_;
     if (length == 1 || length > left) {
         out[0] = (uint8_t)zpkg_lower_(text[0]);
         return *size = 1;
     }
-    for (n = 1; n < length; n++) code = code << 6 | (text[n] & 63u);
+    for (size_t n = 1; n < length; n++) code = code << 6 | (text[n] & 63u);
     while (low < high) {
         uint8_t pair[8];
         uint32_t middle = low + (high - low) / 2;
@@ -58,7 +52,7 @@ static inline size_t zpkg_fold_(const zpkg_pak *pak, const uint8_t *text, size_t
             high = middle;
     }
     *size = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    for (n = *size - 1; n; n--, code >>= 6) out[n] = (uint8_t)(0x80 | (code & 63));
+    for (size_t n = *size - 1; n; n--, code >>= 6) out[n] = (uint8_t)(0x80 | (code & 63));
     out[0] = (uint8_t)(*size == 1 ? code : 0xF00u >> *size | code);
     return length;
 }
@@ -103,5 +97,3 @@ static inline zpkg_result zpkg_spells_(const zpkg_pak *pak, uint64_t at, size_t 
     }
     return left ? ZPKG_NOT_FOUND : ZPKG_OK;
 }
-
-#endif

@@ -1,8 +1,4 @@
 /* Opens a pak, and fetches its bytes. docs/pak-format.md has the layout. */
-#ifndef ZPKG_OPEN_H_
-#define ZPKG_OPEN_H_
-
-#include "common.h"
 
 enum { ZPKG_HEADER_SIZE_ = 20, ZPKG_ROW_SIZE_ = 32, ZPKG_DETAIL_SIZE_ = 20, ZPKG_FOOTER_SIZE_ = 200 };
 enum { ZPKG_PARTIAL_ = 1, ZPKG_PATCH_ = 2, ZPKG_LISTS_DEPENDENCIES_ = 4, ZPKG_KINDS_AS_WRITTEN_ = 8 };
@@ -63,7 +59,6 @@ static inline zpkg_result zpkg_open_unindexed_(zpkg_pak *pak, uint64_t manifest)
     uint8_t chunk[256], previous[16] = {0};
     const uint8_t *end = NULL;
     uint64_t at = manifest;
-    uint32_t row;
     while (!end) {
         size_t step = pak->size - at < sizeof chunk ? (size_t)(pak->size - at) : sizeof chunk;
         ZPKG_REQUIRE_(step);
@@ -74,7 +69,7 @@ static inline zpkg_result zpkg_open_unindexed_(zpkg_pak *pak, uint64_t manifest)
     }
     pak->size = at;
     pak->data_end_ = manifest;
-    for (row = 0; row < pak->count && !pak->unsorted_; row++) {
+    for (uint32_t row = 0; row < pak->count && !pak->unsorted_; row++) {
         ZPKG_TRY_(zpkg_fetch_(pak, ZPKG_HEADER_SIZE_ + (uint64_t)row * ZPKG_ROW_SIZE_, chunk, 16));
         pak->unsorted_ = memcmp(previous, chunk, 16) > 0;
         memcpy(previous, chunk, 16);
@@ -84,7 +79,6 @@ static inline zpkg_result zpkg_open_unindexed_(zpkg_pak *pak, uint64_t manifest)
 
 static inline zpkg_result zpkg_parse_(zpkg_pak *pak) {
     uint8_t header[ZPKG_HEADER_SIZE_], footer[ZPKG_FOOTER_SIZE_];
-    uint64_t manifest, table_end;
     size_t held = pak->size < sizeof header ? (size_t)pak->size : sizeof header;
     if (!pak->memory_ && !pak->read_) return ZPKG_BAD_BUFFER;
     ZPKG_TRY_(zpkg_fetch_(pak, 0, header, held));
@@ -92,14 +86,13 @@ static inline zpkg_result zpkg_parse_(zpkg_pak *pak) {
     ZPKG_REQUIRE_(held == sizeof header);
     if (zpkg_u16_(header + 4) != 1 || zpkg_u16_(header + 6)) return ZPKG_WRONG_VERSION;
     pak->count = zpkg_u32_(header + 8);
-    manifest = zpkg_u64_(header + 12);
-    table_end = ZPKG_HEADER_SIZE_ + (uint64_t)pak->count * ZPKG_ROW_SIZE_;
+    uint64_t manifest = zpkg_u64_(header + 12);
+    uint64_t table_end = ZPKG_HEADER_SIZE_ + (uint64_t)pak->count * ZPKG_ROW_SIZE_;
     ZPKG_REQUIRE_(table_end <= manifest && manifest < pak->size);
     if (manifest - table_end >= sizeof footer) {
-        int has_magic, has_crc;
         ZPKG_TRY_(zpkg_fetch_(pak, manifest - sizeof footer, footer, sizeof footer));
-        has_magic = !memcmp(footer, "ZPKGINDX", 8);
-        has_crc = ZPKG_CRC32(ZPKG_CRC32(0, header, sizeof header), footer + 8, 188) == zpkg_u32_(footer + 196);
+        int has_magic = !memcmp(footer, "ZPKGINDX", 8);
+        int has_crc = ZPKG_CRC32(ZPKG_CRC32(0, header, sizeof header), footer + 8, 188) == zpkg_u32_(footer + 196);
         ZPKG_REQUIRE_(has_magic == has_crc);
         if (has_magic) return zpkg_open_index_(pak, footer, manifest);
     }
@@ -124,5 +117,3 @@ static inline zpkg_result zpkg_open_memory(zpkg_pak *pak, const void *memory, si
 static inline zpkg_result zpkg_open_callback(zpkg_pak *pak, zpkg_read_fn read, void *user, uint64_t size) {
     return zpkg_open_(pak, NULL, read, user, size);
 }
-
-#endif

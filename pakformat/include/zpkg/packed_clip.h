@@ -1,8 +1,4 @@
 /* Unpacks a packed clip. docs/payload-formats.md has the layout. */
-#ifndef ZPKG_PACKED_CLIP_H_
-#define ZPKG_PACKED_CLIP_H_
-
-#include "playing.h"
 
 typedef struct zpkg_numbers_ {
     const uint8_t *at, *end;
@@ -27,10 +23,9 @@ static inline zpkg_result zpkg_add_change_(zpkg_numbers_ *numbers, uint32_t *sum
 /* Every count must fit the bytes that are there, so a forged one cannot make the caller allocate gigabytes. */
 static inline zpkg_result zpkg_measure_clip_(zpkg_packed_clip *clip, const void *payload, size_t size,
                                              size_t *unpacked) {
-    uint64_t floats, bytes;
     ZPKG_TRY_(zpkg_open_packed_clip_(clip, payload, size));
-    floats = (uint64_t)clip->info->time_count + clip->info->float_count;
-    bytes = floats * sizeof(float) + (uint64_t)clip->info->channel_count * sizeof(zpkg_channel);
+    uint64_t floats = (uint64_t)clip->info->time_count + clip->info->float_count;
+    uint64_t bytes = floats * sizeof(float) + (uint64_t)clip->info->channel_count * sizeof(zpkg_channel);
     ZPKG_REQUIRE_(clip->info->channel_count <= clip->head_size && floats <= 2 * (uint64_t)clip->key_size);
     ZPKG_REQUIRE_(floats <= UINT32_MAX && (size_t)bytes == bytes);
     *unpacked = (size_t)bytes;
@@ -46,7 +41,7 @@ static inline size_t zpkg_animation_unpacked_size(const void *payload, size_t si
 /* `c` holds the last channel, whose node this one may share. `steps` gets each grid's steps to a unit. */
 static inline zpkg_result zpkg_unpack_head_(zpkg_numbers_ *heads, const zpkg_packed_clip *clip, zpkg_channel *c,
                                             double steps[3]) {
-    uint32_t form, grid, n;
+    uint32_t form, grid;
     ZPKG_TRY_(zpkg_number_(heads, &form));
     c->path = form & 3;
     c->interpolation = (form & ~16u) >> 2;
@@ -60,7 +55,7 @@ static inline zpkg_result zpkg_unpack_head_(zpkg_numbers_ *heads, const zpkg_pac
     ZPKG_TRY_(zpkg_number_(heads, &c->times.count));
     ZPKG_REQUIRE_(zpkg_is_text_(c->node_name, clip->text, clip->text_size) && c->interpolation <= ZPKG_CUBIC_SPLINE);
     ZPKG_REQUIRE_(c->width && c->times.count);
-    for (n = 0; n < (c->interpolation == ZPKG_CUBIC_SPLINE ? 3u : 1u); n++) {
+    for (uint32_t n = 0; n < (c->interpolation == ZPKG_CUBIC_SPLINE ? 3u : 1u); n++) {
         ZPKG_TRY_(zpkg_number_(heads, &grid));
         ZPKG_REQUIRE_(grid < 128);
         steps[n] = (double)((uint64_t)(4 + grid % 4) << grid / 4);
@@ -72,23 +67,23 @@ static inline zpkg_result zpkg_unpack_head_(zpkg_numbers_ *heads, const zpkg_pac
 static inline zpkg_result zpkg_unpack_keys_(zpkg_numbers_ *keys, const zpkg_channel *c, const double steps[3],
                                             float *floats, uint32_t time_count) {
     const int is_projected = c->path == ZPKG_PATH_ROTATION && c->interpolation != ZPKG_CUBIC_SPLINE;
-    uint32_t stride = c->values.count / c->times.count, place = time_count - 1, back, key, n;
+    uint32_t stride = c->values.count / c->times.count, place = time_count - 1, back;
     float *values = floats + c->values.first;
-    for (key = c->times.count; key--; place -= back) {
+    for (uint32_t key = c->times.count; key--; place -= back) {
         ZPKG_TRY_(zpkg_number_(keys, &back));
         ZPKG_REQUIRE_(time_count && back <= place);
         floats[c->times.first + key] = floats[place - back];
     }
-    for (n = 0; n < (is_projected ? 3 : stride); n++) {
+    for (uint32_t n = 0; n < (is_projected ? 3 : stride); n++) {
         uint32_t sum = 0;
-        for (key = 0; key < c->times.count; key++) {
+        for (uint32_t key = 0; key < c->times.count; key++) {
             ZPKG_TRY_(zpkg_add_change_(keys, &sum));
             values[key * stride + n] = (float)((int32_t)sum / steps[n / c->width]);
         }
     }
-    for (key = 0; is_projected && key < c->times.count; key++, values += 4) {
+    for (uint32_t key = 0; is_projected && key < c->times.count; key++, values += 4) {
         double x = (double)values[0], y = (double)values[1], z = (double)values[2], square = x * x + y * y + z * z;
-        for (n = 0; n < 3; n++) values[n] = (float)(2 * (double)values[n] / (1 + square));
+        for (uint32_t n = 0; n < 3; n++) values[n] = (float)(2 * (double)values[n] / (1 + square));
         values[3] = (float)((1 - square) / (1 + square));
     }
     return ZPKG_OK;
@@ -97,19 +92,15 @@ static inline zpkg_result zpkg_unpack_keys_(zpkg_numbers_ *keys, const zpkg_chan
 static inline zpkg_result zpkg_animation_unpack(zpkg_animation *animation, const void *payload, size_t size, void *out,
                                                 size_t capacity) {
     zpkg_packed_clip clip;
-    zpkg_numbers_ heads, keys;
     zpkg_channel c, *channels = (zpkg_channel *)out;
-    const zpkg_packed_clip_info *packed;
-    float *floats;
     size_t unpacked;
     uint32_t spacing = 0, bits = 0, left, n;
     if (!zpkg_is_packed_clip_(payload, size)) return zpkg_animation_view(animation, payload, size);
     ZPKG_TRY_(zpkg_measure_clip_(&clip, payload, size, &unpacked));
-    packed = clip.info;
+    const zpkg_packed_clip_info *packed = clip.info;
     if (!out || capacity < unpacked || (uintptr_t)out % 4) return ZPKG_BAD_BUFFER;
-    floats = (float *)(void *)(channels + packed->channel_count);
-    heads.at = clip.heads, heads.end = clip.heads + clip.head_size;
-    keys.at = clip.keys, keys.end = clip.keys + clip.key_size;
+    float *floats = (float *)(void *)(channels + packed->channel_count);
+    zpkg_numbers_ heads = {clip.heads, clip.heads + clip.head_size}, keys = {clip.keys, clip.keys + clip.key_size};
     for (n = 0; n < packed->time_count; n++) {
         ZPKG_TRY_(zpkg_add_change_(&keys, &spacing));
         bits += spacing;
@@ -118,9 +109,8 @@ static inline zpkg_result zpkg_animation_unpack(zpkg_animation *animation, const
     memset(&c, 0, sizeof c);
     for (n = 0, left = packed->float_count; n < packed->channel_count; n++) {
         double steps[3] = {0};
-        uint64_t stride;
         ZPKG_TRY_(zpkg_unpack_head_(&heads, &clip, &c, steps));
-        stride = (uint64_t)c.width * (c.interpolation == ZPKG_CUBIC_SPLINE ? 3 : 1);
+        uint64_t stride = (uint64_t)c.width * (c.interpolation == ZPKG_CUBIC_SPLINE ? 3 : 1);
         ZPKG_REQUIRE_(1 + stride <= left / c.times.count);
         c.times.first = packed->time_count + packed->float_count - left;
         c.values.first = c.times.first + c.times.count;
@@ -139,5 +129,3 @@ static inline zpkg_result zpkg_animation_unpack(zpkg_animation *animation, const
     animation->channel_count = packed->channel_count;
     return ZPKG_OK;
 }
-
-#endif

@@ -1,8 +1,4 @@
 /* Checks, samples and binds a clip. */
-#ifndef ZPKG_PLAYING_H_
-#define ZPKG_PLAYING_H_
-
-#include "checks.h"
 
 static inline int zpkg_is_packed_clip_(const void *payload, size_t size) {
     return payload && size >= 6 && (!memcmp(payload, "ZANM\2\0", 6) || !memcmp(payload, "ZANM\4\0", 6));
@@ -13,10 +9,9 @@ static inline int zpkg_is_known_channel_(const zpkg_channel *c) {
 }
 
 static inline zpkg_result zpkg_animation_view(zpkg_animation *animation, const void *payload, size_t size) {
-    uint32_t n;
     if (zpkg_is_packed_clip_(payload, size)) return ZPKG_NOT_IN_PLACE;
     ZPKG_TRY_(zpkg_open_animation_(animation, payload, size));
-    for (n = 0; n < animation->channel_count; n++) {
+    for (uint32_t n = 0; n < animation->channel_count; n++) {
         const zpkg_channel *c = &animation->channels[n];
         uint64_t keys = (uint64_t)c->times.count * (c->interpolation == ZPKG_CUBIC_SPLINE ? 3 : 1);
         if (!zpkg_is_known_channel_(c)) continue;
@@ -29,8 +24,7 @@ static inline zpkg_result zpkg_animation_view(zpkg_animation *animation, const v
 /* sin(fraction * angle) / sin(angle), as a power series in the angle's cosine less 1. */
 static inline double zpkg_slerp_weight_(double fraction, double cosine) {
     double term = fraction, sum = fraction;
-    int n;
-    for (n = 1; n < 40 && term * term > 1e-18; n++) {
+    for (int n = 1; n < 40 && term * term > 1e-18; n++) {
         term *= (fraction * fraction - n * n) * (cosine - 1) / (n * (2 * n + 1));
         sum += term;
     }
@@ -39,8 +33,7 @@ static inline double zpkg_slerp_weight_(double fraction, double cosine) {
 
 static inline double zpkg_dot4_(const float *a, const float *b) {
     double sum = 0;
-    int n;
-    for (n = 0; n < 4; n++) sum += (double)a[n] * (double)b[n];
+    for (int n = 0; n < 4; n++) sum += (double)a[n] * (double)b[n];
     return sum;
 }
 
@@ -48,27 +41,24 @@ static inline double zpkg_dot4_(const float *a, const float *b) {
 static inline void zpkg_normalize_(float *rotation) {
     double square = zpkg_dot4_(rotation, rotation), root;
     uint64_t bits;
-    int n;
     if (!(square > 0)) return;
     memcpy(&bits, &square, sizeof bits);
     bits = (bits >> 1) + ((uint64_t)1023 << 51);
     memcpy(&root, &bits, sizeof root);
-    for (n = 0; n < 3; n++) root = (root + square / root) / 2;
-    for (n = 0; n < 4; n++) rotation[n] = (float)((double)rotation[n] / root);
+    for (int n = 0; n < 3; n++) root = (root + square / root) / 2;
+    for (int n = 0; n < 4; n++) rotation[n] = (float)((double)rotation[n] / root);
 }
 
 static inline zpkg_result zpkg_animation_sample(const zpkg_animation *animation, uint32_t channel, float time,
                                                 float *out, size_t capacity) {
-    const zpkg_channel *c;
-    const float *times, *start, *end;
-    uint32_t passed = 0, ahead, before, after, stride, n;
+    uint32_t passed = 0, before, after, stride;
     double seconds, t, from, to;
     if (channel >= animation->channel_count) return ZPKG_NOT_FOUND;
-    c = &animation->channels[channel];
+    const zpkg_channel *c = &animation->channels[channel];
     if (!zpkg_is_known_channel_(c)) return ZPKG_WRONG_VERSION;
     if (capacity < c->width) return ZPKG_BAD_BUFFER;
-    times = animation->floats + c->times.first;
-    for (ahead = c->times.count; passed < ahead;) {
+    const float *times = animation->floats + c->times.first;
+    for (uint32_t ahead = c->times.count; passed < ahead;) {
         uint32_t middle = passed + (ahead - passed) / 2;
         if (time < times[middle])
             ahead = middle;
@@ -78,14 +68,14 @@ static inline zpkg_result zpkg_animation_sample(const zpkg_animation *animation,
     before = passed ? passed - 1 : 0;
     after = passed < c->times.count && c->interpolation != ZPKG_STEP ? passed : before;
     stride = c->values.count / c->times.count;
-    start = animation->floats + c->values.first + before * stride;
-    end = animation->floats + c->values.first + after * stride;
+    const float *start = animation->floats + c->values.first + before * stride;
+    const float *end = animation->floats + c->values.first + after * stride;
     seconds = (double)times[after] - (double)times[before];
     t = seconds > 0 ? ((double)time - (double)times[before]) / seconds : 0;
     from = 1 - t, to = t;
     if (c->interpolation == ZPKG_CUBIC_SPLINE) {
         to = t * t * (3 - 2 * t);
-        for (n = 0; n < c->width; n++) {
+        for (uint32_t n = 0; n < c->width; n++) {
             double value = (double)start[c->width + n] * (1 - to) + (double)end[c->width + n] * to;
             double pull = (double)start[2 * c->width + n] * from - (double)end[n] * t;
             out[n] = (float)(value + pull * seconds * t * from);
@@ -98,7 +88,7 @@ static inline zpkg_result zpkg_animation_sample(const zpkg_animation *animation,
         from = zpkg_slerp_weight_(from, cosine);
         to = zpkg_slerp_weight_(to, cosine) * sign;
     }
-    for (n = 0; n < c->width; n++) out[n] = (float)((double)start[n] * from + (double)end[n] * to);
+    for (uint32_t n = 0; n < c->width; n++) out[n] = (float)((double)start[n] * from + (double)end[n] * to);
     return ZPKG_OK;
 }
 
@@ -109,13 +99,12 @@ static inline int zpkg_likeness_(const zpkg_animation *animation, const zpkg_cha
     const char *ours = animation->text + c->node_name.first, *theirs = scene->text + e->name.first;
     const int is_morph = c->path == ZPKG_PATH_WEIGHTS;
     uint32_t our_space = c->node_name.count, their_space = e->name.count; /* the lengths of the namespaces */
-    int is_exact, is_mesh;
     while (our_space && ours[our_space - 1] != ':' && ours[our_space - 1] != '|')
         if (!their_space || ours[--our_space] != theirs[--their_space]) return 0;
     if (their_space && theirs[their_space - 1] != ':' && theirs[their_space - 1] != '|') return 0;
-    is_exact = our_space == their_space && !memcmp(ours, theirs, our_space);
+    int is_exact = our_space == their_space && !memcmp(ours, theirs, our_space);
     if (is_exact && c->node == e->node) return ZPKG_OWN_NODE_;
-    is_mesh = !zpkg_uuid_is_nil(&e->mesh);
+    int is_mesh = !zpkg_uuid_is_nil(&e->mesh);
     if (our_space == c->node_name.count || (is_morph && !is_mesh)) return 0;
     return 1 + 2 * is_exact + (is_morph || !is_mesh);
 }
@@ -124,15 +113,14 @@ static inline int32_t zpkg_bind_channel_(const zpkg_animation *animation, const 
                                          const zpkg_scene *scene) {
     int32_t found = -1;
     int best = 0;
-    uint32_t n;
     if (!zpkg_is_known_channel_(c)) return -1;
-    for (n = 0; n < scene->entity_count; n++) {
+    for (uint32_t n = 0; n < scene->entity_count; n++) {
         int likeness = zpkg_likeness_(animation, c, scene, &scene->entities[n]);
         if (likeness == ZPKG_OWN_NODE_) return (int32_t)n;
         if (likeness == best) found = -1;
         if (likeness > best) found = (int32_t)n, best = likeness;
     }
-    for (n = 0; found >= 0 && n < animation->channel_count; n++) {
+    for (uint32_t n = 0; found >= 0 && n < animation->channel_count; n++) {
         const zpkg_channel *rival = &animation->channels[n];
         if (rival->node == c->node || !zpkg_is_known_channel_(rival)) continue;
         if (zpkg_likeness_(animation, rival, scene, &scene->entities[found]) >= best) return -1;
@@ -142,11 +130,8 @@ static inline int32_t zpkg_bind_channel_(const zpkg_animation *animation, const 
 
 static inline zpkg_result zpkg_animation_bind(const zpkg_animation *animation, const zpkg_scene *scene,
                                               int32_t *entities, size_t capacity) {
-    uint32_t n;
     if (capacity < animation->channel_count) return ZPKG_BAD_BUFFER;
-    for (n = 0; n < animation->channel_count; n++)
+    for (uint32_t n = 0; n < animation->channel_count; n++)
         entities[n] = zpkg_bind_channel_(animation, &animation->channels[n], scene);
     return ZPKG_OK;
 }
-
-#endif

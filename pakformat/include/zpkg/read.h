@@ -1,11 +1,8 @@
 /* Checks and decodes regions, and whole entries and ranges from them. */
-#ifndef ZPKG_READ_H_
-#define ZPKG_READ_H_
 
 #ifndef ZPKG_NO_GDEFLATE
 #include "../zpkg_gdeflate.h"
 #endif
-#include "regions.h"
 
 static inline int zpkg_holds_(const void *buffer, size_t capacity, size_t size) {
     return !size || (buffer && size <= capacity);
@@ -51,9 +48,8 @@ static inline zpkg_result zpkg_decode(const zpkg_region *region, const void *sto
     if (region->flags == ZPKG_ZSTD) {
         uint8_t *aligned = (uint8_t *)scratch + (8 - (uintptr_t)scratch % 8) % 8;
         ZSTD_DCtx *context = ZSTD_initStaticDCtx(aligned, ZSTD_estimateDCtxSize());
-        size_t size;
         if (!context) return ZPKG_BAD_BUFFER;
-        size = ZSTD_decompressDCtx(context, out, region->size, stored, region->stored_size);
+        size_t size = ZSTD_decompressDCtx(context, out, region->size, stored, region->stored_size);
         return !ZSTD_isError(size) && size == region->size ? ZPKG_OK : ZPKG_DAMAGED;
     }
 #endif
@@ -136,5 +132,3 @@ static inline zpkg_result zpkg_read_range(const zpkg_entry *entry, uint64_t offs
         return zpkg_fetch_(entry->pak, entry->offset + offset, out, size);
     return zpkg_read_regions_(entry, (uint32_t)offset, (uint32_t)size, (uint8_t *)out, (uint8_t *)scratch);
 }
-
-#endif

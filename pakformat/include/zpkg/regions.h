@@ -1,8 +1,4 @@
 /* Locates an entry's regions, through patches too. */
-#ifndef ZPKG_REGIONS_H_
-#define ZPKG_REGIONS_H_
-
-#include "find.h"
 
 static inline uint32_t zpkg_codec_(const zpkg_entry *entry) {
     return entry->flags & ZPKG_BLOCKS ? entry->flags & ~(uint32_t)(ZPKG_BLOCKS | ZPKG_BORROWS) : entry->flags;
@@ -92,5 +88,3 @@ static inline zpkg_result zpkg_region_holding(const zpkg_entry *entry, uint32_t 
     }
     return ZPKG_DAMAGED;
 }
-
-#endif

@@ -1,8 +1,4 @@
 /* Reads a KTX 2.0 file's header, as the Khronos specification lays it out. */
-#ifndef ZPKG_TEXTURE_H_
-#define ZPKG_TEXTURE_H_
-
-#include "checks.h"
 
 static inline void zpkg_read_metadata_(zpkg_texture *t, const uint8_t *pairs, uint64_t left) {
     t->alpha = ZPKG_ALPHA_BLENDED;
@@ -24,9 +20,6 @@ static inline void zpkg_read_metadata_(zpkg_texture *t, const uint8_t *pairs, ui
 
 static inline zpkg_result zpkg_texture_header(zpkg_texture *t, const void *head, size_t size) {
     const uint8_t *p = (const uint8_t *)head;
-    const zpkg_block_ *block;
-    uint64_t descriptor, pairs;
-    uint32_t n;
     if (p && !zpkg_may_start_(p, size, "\xABKTX 20\xBB\r\n\x1A\n")) return ZPKG_WRONG_KIND;
     if (!p || size < 80) return ZPKG_BAD_BUFFER;
     t->vk_format = zpkg_u32_(p + 12);
@@ -36,9 +29,9 @@ static inline zpkg_result zpkg_texture_header(zpkg_texture *t, const void *head,
     t->layers = zpkg_u32_(p + 32);
     t->faces = zpkg_u32_(p + 36);
     t->level_count = zpkg_u32_(p + 40);
-    descriptor = zpkg_u32_(p + 48);
-    pairs = zpkg_u32_(p + 56);
-    block = zpkg_block_of_(t->vk_format);
+    uint64_t descriptor = zpkg_u32_(p + 48);
+    uint64_t pairs = zpkg_u32_(p + 56);
+    const zpkg_block_ *block = zpkg_block_of_(t->vk_format);
     if (!block || zpkg_u32_(p + 44)) return ZPKG_WRONG_VERSION; /* a later format, or supercompression */
     t->block_width = block->width, t->block_height = block->height, t->block_size = block->size;
     ZPKG_REQUIRE_(t->faces == 1 || t->faces == 6);
@@ -49,7 +42,7 @@ static inline zpkg_result zpkg_texture_header(zpkg_texture *t, const void *head,
     if (descriptor + zpkg_u32_(p + 52) > size || pairs + zpkg_u32_(p + 60) > size) return ZPKG_BAD_BUFFER;
     t->premultiplied = p[descriptor + 15] & 1;
     zpkg_read_metadata_(t, p + pairs, zpkg_u32_(p + 60));
-    for (n = 0; n < t->level_count; n++) {
+    for (uint32_t n = 0; n < t->level_count; n++) {
         zpkg_level *level = &t->levels[n];
         uint64_t offset = zpkg_u64_(p + 80 + 24 * n), expected = (uint64_t)t->block_size * t->faces;
         level->width = t->width >> n ? t->width >> n : 1;
@@ -67,13 +60,10 @@ static inline zpkg_result zpkg_texture_header(zpkg_texture *t, const void *head,
 }
 
 static inline zpkg_result zpkg_texture_view(zpkg_texture *t, const void *payload, size_t size) {
-    uint32_t n;
     ZPKG_TRY_(zpkg_texture_header(t, payload, size));
-    for (n = 0; n < t->level_count; n++) {
+    for (uint32_t n = 0; n < t->level_count; n++) {
         if (t->levels[n].offset + t->levels[n].size > size) return ZPKG_BAD_BUFFER;
         t->levels[n].data = (const uint8_t *)payload + t->levels[n].offset;
     }
     return ZPKG_OK;
 }
-
-#endif

@@ -1,9 +1,4 @@
 /* The views of materials, scenes, reflections and atlases. */
-#ifndef ZPKG_VIEWS_H_
-#define ZPKG_VIEWS_H_
-
-#include "checks.h"
-#include "names.h"
 
 static inline zpkg_result zpkg_material_view(zpkg_material *material, const void *payload, size_t size) {
     return zpkg_open_material_(material, payload, size);
@@ -21,8 +16,7 @@ static inline zpkg_result zpkg_reflection_view(zpkg_reflection *reflection, cons
 static inline int zpkg_sprite_order_(const zpkg_atlas *atlas, const zpkg_sprite *sprite, const char *name,
                                      size_t size) {
     const char *own = atlas->text + sprite->name.first;
-    size_t n;
-    for (n = 0; n < size && n < sprite->name.count; n++) {
+    for (size_t n = 0; n < size && n < sprite->name.count; n++) {
         int order = (int)zpkg_lower_((uint8_t)own[n]) - (int)zpkg_lower_((uint8_t)name[n]);
         if (order) return order;
     }
@@ -31,9 +25,8 @@ static inline int zpkg_sprite_order_(const zpkg_atlas *atlas, const zpkg_sprite 
 
 static inline zpkg_result zpkg_atlas_view(zpkg_atlas *atlas, const void *payload, size_t size) {
     uint64_t name_bytes = 0;
-    uint32_t n;
     ZPKG_TRY_(zpkg_open_atlas_(atlas, payload, size));
-    for (n = 0; n < atlas->sprite_count; n++) {
+    for (uint32_t n = 0; n < atlas->sprite_count; n++) {
         const zpkg_sprite *p = &atlas->sprites[n];
         name_bytes += p->name.count; /* names do not overlap, so comparing them all is one pass over the text */
         ZPKG_REQUIRE_(name_bytes <= atlas->text_size);
@@ -63,5 +56,3 @@ static inline zpkg_result zpkg_atlas_find(const zpkg_atlas *atlas, const char *n
     *sprite = NULL;
     return ZPKG_NOT_FOUND;
 }
-
-#endif

@@ -70,10 +70,8 @@ class Cook:
         return self._workspace.store
 
     def run(self, survey: Survey) -> Receipt:
-        started, self.results = (
-            survey.started / 1e9,
-            Results(self.request.options, self.pool, self.reporter, self.poll),
-        )
+        started = survey.started / 1e9
+        self.results = Results(self.request.options, self.pool, self.reporter, self.poll)
         self.trace = Trace(self.request.options.trace, started)
         self.trace.add("stages", "survey", "stage", started, time.time() - started)
         with self.reporting(), self.locked(), contextlib.closing(Graph(self.request)) as graph:

@@ -14,6 +14,7 @@ from cook_rules.graph.entries import Jobs, settle, task_of
 from cook_rules.graph.explain import explain
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Asset, Entry
+from cook_rules.graph.survey import Stamp
 from cook_rules.store.storage import MAX_COMPRESSED_FILE
 from cook_rules.store.store import Store
 from cook_rules.workers.cooks import run_cooks
@@ -40,7 +41,7 @@ class Results:
         self, options: Options, pool: WorkerPool, reporter: Reporter, poll: Callable[[], None]
     ) -> None:
         self._options, self._pool, self._reporter, self._poll = options, pool, reporter, poll
-        self._failures: dict[tuple[str, str], Problem] = {}  # so that watch does not retry them at each save
+        self._failures: dict[tuple[str, Stamp | None], Problem] = {}  # so that watch does not retry them
         self._cache: SharedCache | None = None
         self.cooked: set[str] = set()
         self.fetched: set[str] = set()
@@ -86,12 +87,9 @@ class Results:
             with trace.stage("push"):
                 found = (store.find(one.key, one.storage) for one in named())
                 present, shared = list(filter(None, found)), graph.published.shared
-                if cache.push(
-                    list({id(blob): blob for blob in present if blob.segment not in shared}.values())
-                ):
-                    graph.published.shared = (
-                        shared.union(blob.segment for blob in present) & store.segment_names
-                    )
+                unshared = {id(blob): blob for blob in present if blob.segment not in shared}
+                if cache.push(list(unshared.values())):
+                    graph.published.shared = shared.union(b.segment for b in present) & store.segment_names
             self.problems += [Problem("", cache.warning, WARNING)] * bool(cache.warning)
 
     def _recompress(self, graph: Graph, store: Store, stale: list[Asset], trace: Trace) -> list[Asset]:
@@ -109,17 +107,14 @@ class Results:
         return lacking(store, stale)
 
     def _has_failed(self, graph: Graph, asset: Asset) -> bool:
-        if (
-            problem := self._failures.get((asset.key, ascii(graph.files[asset.file].stamp)))
-            if self._failures
-            else None
-        ):
+        problem = self._failures.get((asset.key, graph.files[asset.file].stamp)) if self._failures else None
+        if problem:
             self._fail(graph, asset, problem)
         return bool(problem)
 
     def _fail(self, graph: Graph, asset: Asset, problem: Problem) -> None:
         file = graph.files[asset.file]
-        self._failures[asset.key, ascii(file.stamp)] = problem
+        self._failures[asset.key, file.stamp] = problem
         self.problems.append(problem._replace(file=graph.on_disk(problem.file or file.path)))
 
     def _cook(

@@ -62,10 +62,8 @@ class _Target:
 
     def catch_up(self, saved: set[Name] | None) -> None:
         """Without `saved`, it looks at everything."""
-        cook, self._unseen = (
-            self._cook,
-            None if saved is None or self._unseen is None else self._unseen | saved,
-        )
+        cook = self._cook
+        self._unseen = None if saved is None or self._unseen is None else self._unseen | saved
         if saved is None:
             self.survey = Survey(self._request)
         self._said = {problem for problem in self._said if not problem.is_error}
@@ -102,13 +100,10 @@ class _Target:
             cook.attempt(graph, self.survey, lambda: self._fill_and_write(graph), self._unseen, hold=True)
         finally:
             self.survey, self._unseen = graph.survey, set()
-            cook.spare(
-                graph, chain(self._base_results, self._overlay.results)
-            )  # an undone edit needs the first
-        problems, cook.problems = (
-            cook.problems,
-            [problem for problem in cook.problems if problem not in self._said],
-        )
+            # An undone edit needs the first.
+            cook.spare(graph, chain(self._base_results, self._overlay.results))
+        problems = cook.problems
+        cook.problems = [problem for problem in cook.problems if problem not in self._said]
         self._said = set(problems)  # an error is said at each save, and a warning once
         if any(problem.is_error for problem in problems):
             raise CookFailed(problems)

@@ -53,12 +53,8 @@ def relist(graph: Graph, names: Iterable[Name], earlier: dict[str, File]) -> Non
         matters = not file.is_left_out or (folded == CONFIG_NAME and file.spellings)
         flag(graph.totals.doubted, folded, matters and not file.stamp)
         if old := earlier.get(folded):
-            file.importer, file.sidecar, file.scan, file.scanned = (
-                old.importer,
-                old.sidecar,
-                old.scan,
-                old.scanned,
-            )
+            file.importer, file.sidecar = old.importer, old.sidecar
+            file.scan, file.scanned = old.scan, old.scanned
             if file.stamp and file.stamp == old.stamp and not old.read_fault:
                 file.sha256, file.as_sidecar = old.sha256, old.as_sidecar
         graph.dirty.files.update(

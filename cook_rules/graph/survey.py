@@ -136,9 +136,8 @@ class Survey:
         by_parent = dict[Name, set[str]]()
         for parent, own in map(_split, names):
             by_parent.setdefault(parent, set()).add(own)
-        for parent, given in sorted(
-            by_parent.items()
-        ):  # in turn, as an earlier name may be this folder, and new
+        # In turn, as an earlier name may be this folder, and new.
+        for parent, given in sorted(by_parent.items()):
             folded = set(map(str.casefold, given))
             try:
                 listed = os.listdir(self.disk_path(parent)) if parent in self._closed else []

@@ -95,10 +95,8 @@ def _read_rules(graph: Graph, keep_last_good: bool) -> str:
 
 def _start_over(graph: Graph, setup: str) -> None:
     """Every file counts as new. It is hashed and scanned again only if it, or what scans it, has changed."""
-    earlier, scanners = (
-        graph.start_over(setup),
-        f"{package_version()} {library_versions(*LIBRARIES)}".encode(),
-    )
+    earlier = graph.start_over(setup)
+    scanners = f"{package_version()} {library_versions(*LIBRARIES)}".encode()
     scanners += ascii([own.name for own in graph.request.types]).encode()  # files name importers by number
     if graph.blobs.get("scanners") != scanners:
         graph.blobs["scanners"], earlier = scanners, {}

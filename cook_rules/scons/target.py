@@ -50,10 +50,8 @@ class Target:
                 if request.options.platform not in PLATFORMS:
                     request = self._for_tier(request)
                 self.request = request._replace(options=with_host_cache(self._env, request.options))
-                self._targets, self._visited = (
-                    {given.target or request.target for given in request.inputs},
-                    set(),
-                )
+                self._targets = {given.target or request.target for given in request.inputs}
+                self._visited = set()
                 self._survey: Survey | None = None
                 self._is_outdated: bool | None = None
                 self._failure: BuildFailed | None = None

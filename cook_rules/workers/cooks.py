@@ -45,9 +45,8 @@ def run_cooks(
     def cook(chosen: list[Task], threads: int) -> list[BatchResult]:
         batch, started = template._replace(jobs=[job_of(t.key) for t in chosen], threads=threads), time.time()
         try:
-            if cluster and not any(
-                job.is_large_copy for job in batch.jobs
-            ):  # a mere copy is not worth a trip
+            # A mere copy is not worth a trip.
+            if cluster and not any(job.is_large_copy for job in batch.jobs):
                 outcome = cluster.cook(batch)
             else:
                 outcome = pool.call(batch, max(task.memory for task in chosen), home=home_of(chosen))

@@ -8,7 +8,7 @@ from cook_rules.store.storage import Storage
 from cook_rules.store.store import Store
 from cook_rules.workers.messages import RecompressBatch
 from cook_rules.workers.pool import WorkerDied, WorkerPool
-from cook_rules.workers.schedule import run_in_order
+from cook_rules.workers.schedule import run_in_order, split_by_weight
 
 _BATCH_SIZE = 32 << 20
 
@@ -17,14 +17,7 @@ def recompress(
     wanted: list[tuple[Blob, Storage]], store: Store, pool: WorkerPool, poll: Callable[[], None]
 ) -> None:
     """Changing `compression` or `stream` encodes nothing. What fails here is left out, and so cooked again."""
-    batches: list[list[tuple[Blob, Storage]]] = []
-    size = _BATCH_SIZE
-    for pair in wanted:
-        if size >= _BATCH_SIZE:
-            batches.append([])
-            size = 0
-        batches[-1].append(pair)
-        size += pair[0].decoded_size
+    batches = split_by_weight(wanted, lambda pair: pair[0].decoded_size, _BATCH_SIZE)
 
     def work(number: int, rivals: int) -> None:
         batch = RecompressBatch(batches[number], str(store.folder), max(pool.cores // rivals, 1))

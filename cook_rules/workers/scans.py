@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from cook_rules.errors import Problem
 from cook_rules.workers.messages import Opener, Scan, ScanBatch, ScanJob
 from cook_rules.workers.pool import WorkerDied, WorkerPool
-from cook_rules.workers.schedule import POLL_SECONDS, aborting
+from cook_rules.workers.schedule import POLL_SECONDS, aborting, split_by_weight
 
 _BATCH_BYTES = 4 << 20
 _FILE_OVERHEAD = 16 << 10
@@ -33,10 +33,11 @@ def run_scans(
     running: deque[tuple[list[ScanJob], Future[list[Scan]]]] = deque()
     with ThreadPoolExecutor(pool.calls_at_once(pool.size)) as threads, aborting(pool.close):
         for jobs in slices:
-            weight = sum(job.file.size + _FILE_OVERHEAD for job in jobs)
+            weight = sum(map(_weight, jobs))
             workers = pool.worth_using(weight / _BYTES_A_MILLISECOND)
             limit = min(_BATCH_BYTES, weight // (4 * workers)) if workers > 1 else weight
-            running += [(batch, threads.submit(scan, batch)) for batch in _batch(jobs, limit)]
+            batches = split_by_weight(sorted(jobs, key=_weight, reverse=True), _weight, limit)
+            running += [(batch, threads.submit(scan, batch)) for batch in batches]
             while running and running[0][1].done():
                 yield from zip(running[0][0], running.popleft()[1].result(), strict=True)
         for batch, future in running:
@@ -45,13 +46,5 @@ def run_scans(
             yield from zip(batch, future.result(), strict=True)
 
 
-def _batch(jobs: list[ScanJob], limit: int) -> list[list[ScanJob]]:
-    batches: list[list[ScanJob]] = []
-    weight = limit
-    for job in sorted(jobs, key=lambda job: -job.file.size):
-        if weight >= limit:
-            batches.append([])
-            weight = 0
-        batches[-1].append(job)
-        weight += job.file.size + _FILE_OVERHEAD
-    return batches
+def _weight(job: ScanJob) -> int:
+    return job.file.size + _FILE_OVERHEAD

@@ -35,6 +35,19 @@ class _Ready:
         return heapq.heappop(self._heaps[worker])
 
 
+def split_by_weight(items: Iterable[T], weight_of: Callable[[T], int], limit: int) -> list[list[T]]:
+    """In order. A batch is full once it weighs as much as the limit."""
+    batches: list[list[T]] = []
+    weight = limit
+    for item in items:
+        if weight >= limit:
+            batches.append([])
+            weight = 0
+        batches[-1].append(item)
+        weight += weight_of(item)
+    return batches
+
+
 def run_in_order(
     prerequisites: Sequence[set[int]],
     workers: Sequence[int],

@@ -30,9 +30,8 @@ class Layout:
             self.entities.append(entity)
             if node.mesh is None:
                 continue
-            if (
-                number in needed and number not in self.shown
-            ):  # only its mesh is hidden, so that gets an entity
+            # Only its mesh is hidden, so that gets an entity.
+            if number in needed and number not in self.shown:
                 self.entities.append(
                     Entity(parent=self.places[number], node=len(nodes) + number, hidden=True)
                 )

@@ -24,14 +24,10 @@ def build_animation(document: Document, given: schema.Animation, _: Linker) -> A
                 f"the animation {given.name or ''!r} has a {path} channel on no node, which is not cooked"
             )
             continue
-        node, sampler = (
-            item(document.root.nodes, target, "node"),
-            item(given.samplers, channel.sampler, "sampler"),
-        )
-        times, values = (
-            document.floats(sampler.input, 1)[:, 0],
-            document.floats(sampler.output, _WIDTHS[path]),
-        )
+        node = item(document.root.nodes, target, "node")
+        sampler = item(given.samplers, channel.sampler, "sampler")
+        times = document.floats(sampler.input, 1)[:, 0]
+        values = document.floats(sampler.output, _WIDTHS[path])
         keys = len(times) * (3 if sampler.interpolation == "CUBICSPLINE" else 1)
         width = _target_count(document, node) if path == "weights" else _WIDTHS[path]
         if not keys or not width or values.size != keys * width:
@@ -41,9 +37,8 @@ def build_animation(document: Document, given: schema.Animation, _: Linker) -> A
         if (np.diff(times) < 0).any():
             raise broken(f"the times of channel {number} go backwards")
         values = values.reshape(keys, width)
-        if (
-            path == "rotation" and sampler.interpolation != "CUBICSPLINE"
-        ):  # quantising leaves them off unit length
+        # Quantising leaves them off unit length.
+        if path == "rotation" and sampler.interpolation != "CUBICSPLINE":
             lengths = np.sqrt((values.astype(np.float64) ** 2).sum(1, keepdims=True))
             values = (values / np.where((np.abs(lengths - 1) > 1e-6) & (lengths > 0), lengths, 1)).astype(
                 np.float32

@@ -118,9 +118,8 @@ class Document:
             if stride < size or offset + stride * max(count - 1, 0) + size * bool(count) > len(data):
                 raise broken(f"accessor {index} runs past the end of buffer view {view}")
             found = np.ndarray((count, width), dtype, data, offset, (stride, dtype.itemsize))
-            return np.require(
-                found, requirements=("CONTIGUOUS", "ALIGNED")
-            )  # if it can be, a view of the file
+            # If it can be, a view of the file.
+            return np.require(found, requirements=("CONTIGUOUS", "ALIGNED"))
 
         if accessor.buffer_view is None:
             values = np.zeros((accessor.count, width), dtype)

@@ -146,10 +146,8 @@ def _heaviest_four(influences: list[tuple[Array, Array]]) -> tuple[Array, Array]
     if joints.max(initial=0) > 65535:
         raise broken("a joint index is past 65535")
     order = np.argsort(-weights, axis=1, kind="stable")[:, :4]
-    joints, weights = (
-        np.take_along_axis(joints, order, 1),
-        np.maximum(np.take_along_axis(weights, order, 1), 0),
-    )
+    joints = np.take_along_axis(joints, order, 1)
+    weights = np.maximum(np.take_along_axis(weights, order, 1), 0)
     weights[weights[:, 0] == 0, 0] = 1  # a vertex without weights would collapse to the origin
     weights = (weights / weights.sum(1, keepdims=True, dtype=np.float64)).astype(np.float32)
     return np.where(weights > 0, joints, 0).astype(np.uint16), weights

@@ -26,9 +26,8 @@ class Surfaces:
     right_first: bool = False
     back_first: bool = False
     doubt: str = ""  # a warning, if the header can be read in two ways
-    levels: list[bytes] = field(
-        default_factory=list
-    )  # in each, layer by layer and face by face, or slice by slice
+    # In each, layer by layer and face by face, or slice by slice.
+    levels: list[bytes] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         check_size(self.width, self.height)

@@ -107,10 +107,8 @@ def _primitive(
     vertices: Array, indices: Array, fields: list[int], number: int, budget: DecodeBudget
 ) -> PrimitiveDraft:
     vertex_count, index_count, first_vertex, first_index = fields[:4]
-    own, used = (
-        vertices[first_vertex : first_vertex + vertex_count],
-        indices[first_index : first_index + index_count],
-    )
+    own = vertices[first_vertex : first_vertex + vertex_count]
+    used = indices[first_index : first_index + index_count]
     if (
         (len(own), len(used)) != (vertex_count, index_count)
         or not len(used)

@@ -64,20 +64,16 @@ def _info(given: Arguments) -> None:
     for name, value in facts.items():
         if name.endswith("size") or name.startswith("saved"):
             value = f"{format_size(value)} ({value})"
-        rows = (
-            value if name in ("descriptors", "constants", "inputs", "pages", "sprites") and value else [value]
-        )
-        for number, row in enumerate(rows):
+        takes_a_line_each = value and name in ("descriptors", "constants", "inputs", "pages", "sprites")
+        for number, row in enumerate(value if takes_a_line_each else [value]):
             text = row if isinstance(row, str) else json.dumps(row, ensure_ascii=False)
             print(f"{'' if number else name:<21} {printable(text)}")
 
 
 def _verify(given: Arguments) -> None:
     with Pak(given.pak) as pak:
-        _fail_if(
-            [f"{pak.path}: {fault}" for fault in find_damage(pak)],
-            "the pak is damaged; cook or download it again",
-        )
+        faults = [f"{pak.path}: {fault}" for fault in find_damage(pak)]
+        _fail_if(faults, "the pak is damaged; cook or download it again")
         print(f"{_shown(pak.path)}: {len(pak)} assets, all sound")
 
 
@@ -136,13 +132,8 @@ def _diff(given: Arguments) -> None:
         difference = patch.compare(patch.full_manifest(old).records, patch.full_manifest(new).records)
 
     def row(record: Record, old_size: int, size: int) -> Facts:
-        return {
-            "uuid": record.uuid,
-            "path": record.path,
-            "kind": record.kind,
-            "old_size": old_size,
-            "size": size,
-        }
+        identity = {"uuid": record.uuid, "path": record.path, "kind": record.kind}
+        return identity | {"old_size": old_size, "size": size}
 
     groups = {
         "added": [row(record, 0, record.size) for record in difference.added],
@@ -237,15 +228,10 @@ def _parser() -> argparse.ArgumentParser:
     command(_list, "list the assets", "pak", flags="json")
     command(_info, "describe the pak or one asset", "pak", flags="json").add_argument("asset", nargs="?")
     command(_verify, "check every byte", "pak")
-    command(_extract, "write the payloads, decompressed", "pak", flags="output").add_argument(
-        "assets", nargs="*"
-    )
-    export = command(
-        _export,
-        "write a texture or atlas as .png, a scene or mesh as .glb, or a sound",
-        "pak",
-        flags="output",
-    )
+    extracting = command(_extract, "write the payloads, decompressed", "pak", flags="output")
+    extracting.add_argument("assets", nargs="*")
+    exports = "write a texture or atlas as .png, a scene or mesh as .glb, or a sound"
+    export = command(_export, exports, "pak", flags="output")
     export.add_argument("asset")
     export.add_argument("--level", type=int, default=0, help="a texture's mip level")
     export.add_argument("--layer", type=int, default=0, help="an array's layer, cube's face or atlas's page")

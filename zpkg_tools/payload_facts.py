@@ -3,17 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from pakformat.payloads import (
-    load_animation,
-    load_atlas,
-    load_material,
-    load_mesh,
-    load_reflection,
-    load_scene,
-    load_shader,
-    load_sound,
-    load_texture,
-)
+from pakformat import payloads
 from pakformat.payloads.packed_clip import is_packed
 from pakformat.schema.references import Reference
 from pakformat.schema.reflection import DESCRIPTOR_TYPES, STAGES
@@ -22,27 +12,21 @@ Facts = dict[str, Any]
 
 
 def describe_texture(payload: bytes) -> Facts:
-    t = load_texture(payload)
-    shape = {
-        "width": t.width,
-        "height": t.height,
-        "depth": t.depth,
-        "levels": len(t.levels),
-        "layers": t.layers,
-        "faces": t.faces,
-    }
-    facts = {"format": t.format, "vk_format": t.vk_format, "srgb": t.srgb, **shape, "alpha": t.alpha}
+    t = payloads.load_texture(payload)
+    size = {"width": t.width, "height": t.height, "depth": t.depth}
+    counts = {"levels": len(t.levels), "layers": t.layers, "faces": t.faces}
+    facts = {"format": t.format, "vk_format": t.vk_format, "srgb": t.srgb, **size, **counts, "alpha": t.alpha}
     if t.harmonics:
         facts["harmonics"] = t.harmonics
     return facts | {"premultiplied": t.premultiplied, "gpu_size": sum(map(len, t.levels))}
 
 
 def describe_mesh(payload: bytes) -> Facts:
-    mesh = load_mesh(payload)
-    arrays = [
-        a for p in mesh.primitives for a in (*(a.data for a in p.attributes), *(n.indices for n in p.lods))
-    ]
-    clusters = [lod.meshlets for p in mesh.primitives for lod in p.lods if lod.meshlets]
+    mesh = payloads.load_mesh(payload)
+    lods = [lod for p in mesh.primitives for lod in p.lods]
+    arrays = [attribute.data for p in mesh.primitives for attribute in p.attributes]
+    arrays += [lod.indices for lod in lods]
+    clusters = [lod.meshlets for lod in lods if lod.meshlets]
     arrays += [a for m in clusters for a in (m.records, m.vertices, m.corners)]
     return {
         "primitives": len(mesh.primitives),
@@ -59,7 +43,7 @@ def describe_mesh(payload: bytes) -> Facts:
 
 
 def describe_material(payload: bytes) -> Facts:
-    material = load_material(payload)
+    material = payloads.load_material(payload)
     textures = {binding.slot: str(binding.texture) for binding in material.textures}
     factors = {
         name: getattr(material, name) for name in ("base_color", "metallic", "roughness", "double_sided")
@@ -69,7 +53,7 @@ def describe_material(payload: bytes) -> Facts:
 
 
 def describe_scene(payload: bytes) -> Facts:
-    scene = load_scene(payload)
+    scene = payloads.load_scene(payload)
     counts = {name: len(getattr(scene, name)) for name in ("skins", "cameras", "lights", "animations")}
     references = _references(scene.references)
     for entity in scene.entities:
@@ -84,7 +68,7 @@ def describe_scene(payload: bytes) -> Facts:
 
 
 def describe_animation(payload: bytes) -> Facts:
-    animation = load_animation(payload)
+    animation = payloads.load_animation(payload)
     keys = sum(len(channel.times) for channel in animation.channels)
     return {
         "duration": animation.duration,
@@ -95,11 +79,11 @@ def describe_animation(payload: bytes) -> Facts:
 
 
 def describe_shader(payload: bytes) -> Facts:
-    return {"words": len(load_shader(payload))}
+    return {"words": len(payloads.load_shader(payload))}
 
 
 def describe_reflection(payload: bytes) -> Facts:
-    facts = asdict(shader := load_reflection(payload))
+    facts = asdict(shader := payloads.load_reflection(payload))
     for constant in facts["constants"]:
         del constant["value"]  # `default` says the same
     for descriptor in facts["descriptors"]:
@@ -111,7 +95,7 @@ def describe_reflection(payload: bytes) -> Facts:
 
 def describe_atlas(payload: bytes) -> Facts:
     """`fill` is the share of all pages that the rectangles take with their padding, and `bare_fill` without."""
-    atlas = load_atlas(payload)
+    atlas = payloads.load_atlas(payload)
     rectangles = {(s.page, s.x, s.y, s.width, s.height) for s in atlas.sprites}
     area = sum(page.width * page.height for page in atlas.pages)
 
@@ -128,7 +112,7 @@ def describe_atlas(payload: bytes) -> Facts:
 
 
 def describe_sound(payload: bytes) -> Facts:
-    sound = load_sound(payload)
+    sound = payloads.load_sound(payload)
     return {
         "codec": sound.codec,
         "channels": sound.channels,

@@ -30,9 +30,8 @@ def decode_pixels(blocks: bytes | memoryview, name: str, width: int, height: int
         import imagecodecs  # Pillow would clip it to 8 bits
 
         shape = (-(-height // 4) * 4, -(-width // 4) * 4, 3)
-        return _as_rgba(
-            imagecodecs.bcn_decode(bytes(blocks), 6, shape=shape)[:height, :width].astype(np.float32)
-        )
+        padded = imagecodecs.bcn_decode(bytes(blocks), 6, shape=shape)
+        return _as_rgba(padded[:height, :width].astype(np.float32))
     if name in _PILLOW:
         mode, number = _PILLOW[name]
         image = Image.frombytes(mode, (width, height), bytes(blocks), "bcn", number)

@@ -62,9 +62,8 @@ def load_project(given: Path) -> Project:
         file.scene_dir,
     ]
     # A new project lists folders that the editor has not made yet.
-    folders = sorted(
-        {name for name in map(inside, filter(None, written)) if os.path.isdir(os.path.join(space, name))}
-    )
+    listed = {inside(folder) for folder in written if folder}
+    folders = sorted(name for name in listed if os.path.isdir(os.path.join(space, name)))
     if not folders:
         raise Misconfigured(
             "none of its asset folders exists; check assetDirs and workingSpace", file=str(path)

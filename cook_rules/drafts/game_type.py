@@ -99,14 +99,11 @@ class GameFunction:
         except (CookError, MemoryError, SourceChanged):
             raise
         except (Exception, SystemExit) as error:
-            frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == self._type.file]
-            place = (
-                f"{os.path.basename(self._type.file)}:{frames[-1].lineno}" if frames else self._type.module
-            )
-            cause = f"{type(error).__name__}: {error}"
-            raise CookError(
-                f"{self._type.name} failed at {place} with {cause}; mend the asset or that code"
-            ) from None
+            file = self._type.file
+            frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+            place = f"{os.path.basename(file)}:{frames[-1].lineno}" if frames else self._type.module
+            failure = f"{self._type.name} failed at {place} with {type(error).__name__}: {error}"
+            raise CookError(f"{failure}; mend the asset or that code") from None
 
 
 @cache

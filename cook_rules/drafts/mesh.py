@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pakformat.arrays import Array
 
+KEEPS_FOUR_JOINTS = (
+    "some vertices follow more than four joints, and keep the four heaviest; limit them on export"
+)
+
 
 @dataclass
 class PrimitiveDraft:

@@ -171,19 +171,15 @@ class DecodeBudget:
     """Caps what one file may decode to, so that a small hostile file cannot exhaust memory."""
 
     def __init__(self, source_size: int) -> None:
-        self._left = _DECODE_ALLOWANCE
+        self.left = _DECODE_ALLOWANCE
         self.credit(source_size)
 
     def credit(self, source_size: int) -> None:
-        self._left += _DECODE_RATIO * source_size
-
-    @property
-    def left(self) -> int:
-        return self._left
+        self.left += _DECODE_RATIO * source_size
 
     def spend(self, size: int, part: str) -> None:
-        self._left -= size
-        if self._left < 0:
+        self.left -= size
+        if self.left < 0:
             raise CookError(
                 f"{part} takes the file past its limit of 1 GiB plus 64 bytes for each byte of source; "
                 "split the file, or export it again if it is damaged"

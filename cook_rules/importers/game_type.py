@@ -45,9 +45,8 @@ def _draft(game_type: GameType, source: Source, own_outputs: set[str], link: Lin
         name: link(Sibling(name[1:]) if name in own_outputs else name, "").uuid
         for name in listed(game_type.references)
     }
-    return GameDraft(
-        GameFunction(game_type, game_type.cook), SourceFile(source.path, source.data), inputs, uuids
-    )
+    cook = GameFunction(game_type, game_type.cook)
+    return GameDraft(cook, SourceFile(source.path, source.data), inputs, uuids)
 
 
 def _check_outputs(outputs: object, game_type: GameType) -> None:

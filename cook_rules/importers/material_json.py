@@ -61,9 +61,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 def read(source: Source, settings: ImportSettings) -> list[Part]:
     file = convert(decode_json(source.data), _File, "correct that value")
     textures = _textures(file)
-    loose: dict[str, _Texture] = {
-        slot: textures.pop(slot) for slot in ("roughness", "metallic") if slot in textures
-    }
+    loose = {slot: textures.pop(slot) for slot in ("roughness", "metallic") if slot in textures}
     has_metallic_map = bool(file.metallic_roughness_texture) or "metallic" in loose
     packed = _packed_part(source, loose, textures) if loose else None
     if packed:
@@ -130,9 +128,8 @@ def _packed_part(source: Source, loose: dict[str, _Texture], others: dict[str, _
 def _binding(slot: str, uuid: UUID, given: _Texture) -> TextureBinding:
     filtering, wrap = _one_of(given.filter, FILTERS, "filter"), _one_of(given.wrap, WRAPS, "wrap")
     sampler = (filtering, filtering, filtering, wrap, wrap)
-    return TextureBinding(
-        uuid, slot, int(given.uv_set), *sampler, given.offset, given.scale, given.rotation, given.strength
-    )
+    placement = (given.offset, given.scale, given.rotation)
+    return TextureBinding(uuid, slot, int(given.uv_set), *sampler, *placement, given.strength)
 
 
 def _one_of(value: str, names: tuple[str, ...], what: str) -> str:

@@ -8,6 +8,10 @@ from pakformat.schema.material import Material
 _COLOR_WORDS = ("base_color", "emissive", "colortexture", "diffusetexture", "specularglossinesstexture")
 
 
+def fraction(value: float) -> float:
+    return min(max(float(value), 0.0), 1.0)
+
+
 def link_texture(
     link: Linker, reference: str | Lookup | Sibling, slot: str, material: Material, alpha_known: bool = True
 ) -> UUID:

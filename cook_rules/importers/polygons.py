@@ -38,9 +38,8 @@ def triangulate(positions: Array, sizes: Array, corners: Array | None = None) ->
     if count := kernel.fan_polygons(*_for_kernel(positions, sizes, corners), triangles, concave):
         concave = concave[:count].astype(np.intp)
         starts, sizes = (np.cumsum(sizes) - sizes)[concave], sizes[concave]
-        triangles[_ranges(starts - 2 * concave, sizes - 2)] = _clip_ears(
-            positions, sizes, corners[_ranges(starts, sizes)]
-        )
+        ears = _clip_ears(positions, sizes, corners[ranges(starts, sizes)])
+        triangles[ranges(starts - 2 * concave, sizes - 2)] = ears
     return triangles
 
 
@@ -53,7 +52,8 @@ def _for_kernel(positions: Array, sizes: Array, corners: Array) -> tuple[Array, 
     )
 
 
-def _ranges(starts: Array, sizes: Array) -> Array:
+def ranges(starts: Array, sizes: Array) -> Array:
+    """So many numbers from each start, end to end."""
     return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
 
 
@@ -69,9 +69,8 @@ def _clip_ears(positions: Array, sizes: Array, corners: Array) -> Array:
         triangulate_float64(flat[start : start + size], rings[size]).tobytes().ljust(12 * (size - 2), b"\0")
         for start, size in zip(starts.tolist(), sizes.tolist(), strict=True)
     )
-    triangles = corners[
-        np.frombuffer(found, np.uint32).reshape(-1, 3) + np.repeat(starts, sizes - 2)[:, None]
-    ]
+    within_polygon = np.frombuffer(found, np.uint32).reshape(-1, 3)
+    triangles = corners[within_polygon + np.repeat(starts, sizes - 2)[:, None]]
     a, b, c = positions[triangles.T].astype(np.float64)
     backwards = dot(cross(b - a, c - a), np.repeat(normals, sizes - 2, 0)) < 0
     triangles[backwards] = triangles[backwards, ::-1]

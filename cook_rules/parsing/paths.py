@@ -18,9 +18,9 @@ def normalize(text: str) -> str:
 
 def asset_path(name: str) -> str:
     """A name on disk is UTF-8, whatever the locale says."""
-    return (
-        name.replace("\\", "/") if name.isascii() else normalize(os.fsencode(name).decode(errors="replace"))
-    )
+    if name.isascii():
+        return name.replace("\\", "/")
+    return normalize(os.fsencode(name).decode(errors="replace"))
 
 
 def disk_name(path: str) -> str:

@@ -16,16 +16,14 @@ _DATE = (1980, 1, 1, 0, 0, 0)  # the earliest that zip can hold
 _UNIX = 3
 _PAGE_SIZE = 1 << 14  # the largest that phones have
 _LOCAL_HEADER_SIZE, _ZIP64_SIZE = 30, 20
-_PADDING = struct.Struct(
-    "<HHH"
-)  # the extra field that Android's tools align with: its ID, its size, the alignment
+# The extra field that Android's tools align with: its ID, its size, the alignment.
+_PADDING = struct.Struct("<HHH")
 _PADDING_ID = 0xD935
 
 
 def write_archive(folder: Path, root: str, target: Path) -> None:
-    members = {
-        f"{root}/{path.relative_to(folder).as_posix()}": path for path in folder.rglob("*") if path.is_file()
-    }
+    files = (path for path in folder.rglob("*") if path.is_file())
+    members = {f"{root}/{path.relative_to(folder).as_posix()}": path for path in files}
     temporary = temporary_beside(target)
     try:
         (_write_zip if target.suffix == ".zip" else _write_tar)(temporary, sorted(members.items()))

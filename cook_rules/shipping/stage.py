@@ -102,13 +102,11 @@ def _stage_assets(package: Package, staging: Path) -> None:
     if package.loose:
         (staging / LISTING).write_bytes(msgspec.json.encode(listing))
     main, *others = names
-    places = (
-        [("loose", "assets")] if package.loose else [("pak", main), *(("chunk", name) for name in others)]
-    )
-    lines = [*places, ("start_scene", start_scene), ("platform", listing.platform), ("stamp", listing.stamp)]
-    (staging / "game.cfg").write_bytes(
-        "".join(f"{key}={printable(value)}\n" for key, value in lines).encode()
-    )
+    paks = [("pak", main), *(("chunk", name) for name in others)]
+    lines = [("loose", "assets")] if package.loose else paks
+    lines += [("start_scene", start_scene), ("platform", listing.platform), ("stamp", listing.stamp)]
+    text = "".join(f"{key}={printable(value)}\n" for key, value in lines)
+    (staging / "game.cfg").write_bytes(text.encode())
 
 
 def _stage_programs(programs: list[Path], folder: Path, say: Callable[[str], None]) -> None:
@@ -135,13 +133,11 @@ def _files(program: Path) -> Iterator[tuple[Path, Path]]:
         yield program, Path(program.name, "*")
     else:
         for parent, _, names in os.walk(program):
-            yield from (
-                (Path(parent, name), Path(parent, name).relative_to(program)) for name in sorted(names)
-            )
+            for name in sorted(names):
+                yield Path(parent, name), Path(parent, name).relative_to(program)
 
 
 def _never_ships(name: Path) -> bool:
     parts = [part.lower() for part in name.parts]
-    return any(part in _NEVER_FOLDERS for part in parts[:-1]) or any(
-        fnmatchcase(part, pattern) for part in parts for pattern in _NEVER_NAMES
-    )
+    is_in_never_folder = any(part in _NEVER_FOLDERS for part in parts[:-1])
+    return is_in_never_folder or any(fnmatchcase(part, never) for part in parts for never in _NEVER_NAMES)

@@ -36,9 +36,8 @@ def write_build_script(package: Package) -> None:
         )
     # Steam gives an app's first depot the next ID.
     depot = package.steam_depot or package.steam_app + 1
-    package.steam_script_path.write_bytes(
-        _SCRIPT.format(app=package.steam_app, depot=depot, name=name).encode()
-    )
+    script = _SCRIPT.format(app=package.steam_app, depot=depot, name=name)
+    package.steam_script_path.write_bytes(script.encode())
 
 
 def upload(package: Package) -> None:

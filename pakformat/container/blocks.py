@@ -49,25 +49,21 @@ class BlockTable:
         self._error = error
         self._data, self._size, self._codec = data, size, layout.codec_flag(flags)
         self.require(end - begin >= _TRAILER_SIZE)
-        claimed_size, self.block_size, self.count, self.row_count = self._checked(
-            end - _TRAILER_SIZE, _TRAILER
-        )
+        trailer = self._checked(end - _TRAILER_SIZE, _TRAILER)
+        claimed_size, self.block_size, self.count, self.row_count = trailer
         self._rows = end - table_size(self.row_count)
         self._blocks_size = self._rows - begin
         self.require(claimed_size == size and self._rows >= begin and 0 < self.block_size <= MAX_BLOCK_SIZE)
         self.require(0 < self.count <= size <= self.count * self.block_size)
-        self.require(
-            self.row_count == self.count or bool(flags & layout.BORROWS and self.row_count < self.count)
-        )
+        self.require(self.row_count <= self.count if flags & layout.BORROWS else self.row_count == self.count)
 
     def rows(self) -> list[Block]:
         return [self.row(position) for position in range(self.row_count)]
 
     def row(self, position: int) -> Block:
         block = Block._make(self._checked(self._rows + _ROW_SIZE * position, _ROW))
-        self.require(
-            block.flags in (0, self._codec) and block.offset + block.stored_size <= self._blocks_size
-        )
+        self.require(block.flags in (0, self._codec))
+        self.require(block.offset + block.stored_size <= self._blocks_size)
         self.require(0 < block.size <= self.block_size and block.start + block.size <= self._size)
         self.require(0 < block.stored_size <= self.block_size + _MAX_GROWTH and block.number < self.count)
         return block

@@ -17,16 +17,10 @@ _STORED, _FIXED, _DYNAMIC = range(3)
 _END, _FIRST_LENGTH, _FIRST_DISTANCE, _INVALID = 256, 257, 288, 287
 _LENGTH_BITS, _DISTANCE_BITS = np.maximum(np.arange(28) // 4 - 1, 0), np.maximum(np.arange(32) // 2 - 1, 0)
 _EXTRA_BITS = np.r_[[0] * 257, _LENGTH_BITS, 16, 0, 0, _DISTANCE_BITS]
+_LENGTH_BASES = np.cumsum(np.r_[3, 1 << _LENGTH_BITS[:-1]])
+_DISTANCE_BASES = np.cumsum(np.r_[1, 1 << _DISTANCE_BITS[:-1]])
 # A distance, or the bytes that a symbol stands for, when its extra bits are 0.
-_BASES = np.r_[
-    [1] * 256,
-    0,
-    np.cumsum(np.r_[3, 1 << _LENGTH_BITS[:-1]]),
-    3,
-    0,
-    0,
-    np.cumsum(np.r_[1, 1 << _DISTANCE_BITS[:-1]]),
-]
+_BASES = np.r_[[1] * 256, 0, _LENGTH_BASES, 3, 0, 0, _DISTANCE_BASES]
 
 # The alphabet in which a dynamic block gives its code lengths.
 _REPEAT = 16
@@ -136,9 +130,8 @@ def _make_codes(lengths: Array) -> _Codes:
     symbols = np.concatenate([first, np.where(second < 0, second, second + _FIRST_DISTANCE)])
     symbols[(symbols < 0) | (symbols == _INVALID - 1)] = _INVALID
     is_length = (symbols >= _FIRST_LENGTH) & (symbols < _INVALID)
-    return _Codes(
-        (1 << bits) - 1, symbols, (lengths + _EXTRA_BITS)[symbols], is_length << bits, symbols == _END
-    )
+    widths = (lengths + _EXTRA_BITS)[symbols]
+    return _Codes((1 << bits) - 1, symbols, widths, is_length << bits, symbols == _END)
 
 
 @cache

@@ -38,9 +38,8 @@ def build_index(
     for record in records:
         path, extension = record.path.encode(), record.extension.encode()
         names = b"%b\0%b\0" % (path, extension)
-        row = layout.ROW.pack(
-            unhexlify(record.uuid.replace("-", "")), record.offset, record.size, record.flags, 0
-        )
+        uuid = unhexlify(record.uuid.replace("-", ""))
+        row = layout.ROW.pack(uuid, record.offset, record.size, record.flags, 0)
         kind = _KIND_CODES.get(record.kind, 0)
         detail = layout.DETAIL.pack(
             record.decoded_size, record.crc32, len(text), len(path), len(extension), kind
@@ -50,9 +49,8 @@ def build_index(
         text += names
         if index_flags & layout.LISTS_DEPENDENCIES:
             text += _dependency_list(record.dependencies) if record.dependencies else _NO_DEPENDENCIES
-        path_buckets.append(
-            crc32((record.path.translate(folds).encode() if folds else path).lower()) >> shift
-        )
+        folded = record.path.translate(folds).encode() if folds else path
+        path_buckets.append(crc32(folded.lower()) >> shift)
     uuid_buckets = [start >> shift for (start,) in iter_unpack(">I28x", table)]
     index = b"".join(
         (

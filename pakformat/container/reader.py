@@ -125,9 +125,8 @@ class Pak:
         """The manifest's, but with the kinds that their entries have."""
         if self.index.footer.flags & layout.KINDS_AS_WRITTEN:
             return self.manifest.records
-        return [
-            replace(r, kind=kind_in_older_pak(r.kind, r.extension, r.path)) for r in self.manifest.records
-        ]
+        written = self.manifest.records
+        return [replace(r, kind=kind_in_older_pak(r.kind, r.extension, r.path)) for r in written]
 
     def _required_row(self, asset: UUID | str) -> int:
         row = self.index.row(asset, self._exact)

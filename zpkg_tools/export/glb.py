@@ -63,10 +63,10 @@ class _SceneExporter:
         skins = []
         for skin in scene.skins:
             item = labels(skin.name, skin.extras) | {"joints": [indices[joint] for joint in skin.joints]}
-            item |= {"skeleton": indices[skin.skeleton]} if skin.skeleton >= 0 else {}
-            skins.append(
-                self.out.add("skins", item | {"inverseBindMatrices": self.out.accessor(skin.inverse_binds)})
-            )
+            if skin.skeleton >= 0:
+                item["skeleton"] = indices[skin.skeleton]
+            item["inverseBindMatrices"] = self.out.accessor(skin.inverse_binds)
+            skins.append(self.out.add("skins", item))
         swaps = self._add_variants(scene)
         for number in order:
             self._nodes.append(self._node(scene, scene.entities[number], skins, override, swaps[number]))
@@ -82,9 +82,8 @@ class _SceneExporter:
         namesakes: Counter[str] = Counter()
         for variant in scene.variants:
             namesakes[variant.name] += 1
-            number = self._variant_numbers.setdefault(
-                (variant.name, namesakes[variant.name]), len(self._variants)
-            )
+            identity = (variant.name, namesakes[variant.name])
+            number = self._variant_numbers.setdefault(identity, len(self._variants))
             if number == len(self._variants):
                 self._variants.append(labels("", variant.extras) | {"name": variant.name})
                 self.out.extend(self.out.root, "KHR_materials_variants", {"variants": self._variants})
@@ -121,19 +120,15 @@ class _SceneExporter:
         channels, samplers = [], []
         for number, channel in enumerate(c for c in animation.channels if c.node in by_node):
             values = channel.values.ravel() if channel.path == "weights" else channel.values
-            keys = {
-                "input": self.out.accessor(channel.times, bounded=True),
-                "output": self.out.accessor(values),
-            }
-            samplers.append(keys | {"interpolation": channel.interpolation.upper()})
-            channels.append(
-                {"sampler": number, "target": {"node": by_node[channel.node], "path": channel.path}}
+            times, output = self.out.accessor(channel.times, bounded=True), self.out.accessor(values)
+            samplers.append(
+                {"input": times, "output": output, "interpolation": channel.interpolation.upper()}
             )
+            target = {"node": by_node[channel.node], "path": channel.path}
+            channels.append({"sampler": number, "target": target})
         if channels:
-            self.out.add(
-                "animations",
-                labels(animation.name, animation.extras) | {"channels": channels, "samplers": samplers},
-            )
+            item = labels(animation.name, animation.extras) | {"channels": channels, "samplers": samplers}
+            self.out.add("animations", item)
 
 
 def _camera(camera: Camera) -> Json:
@@ -144,14 +139,10 @@ def _camera(camera: Camera) -> Json:
 
 
 def _light(light: Light) -> Json:
-    item = labels(light.name, light.extras) | {
-        "type": light.type,
-        "color": light.color,
-        "intensity": light.intensity,
-    }
-    cone = {"innerConeAngle": light.inner_cone, "outerConeAngle": light.outer_cone}
-    return (
-        item
-        | ({"range": light.range} if light.range else {})
-        | ({"spot": cone} if light.type == "spot" else {})
-    )
+    item = labels(light.name, light.extras)
+    item |= {"type": light.type, "color": light.color, "intensity": light.intensity}
+    if light.range:
+        item["range"] = light.range
+    if light.type == "spot":
+        item["spot"] = {"innerConeAngle": light.inner_cone, "outerConeAngle": light.outer_cone}
+    return item

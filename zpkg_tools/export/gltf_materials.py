@@ -57,18 +57,14 @@ class MaterialExporter:
             if binding := material.texture(slot):
                 factor = {"normal": "scale", "occlusion": "strength"}.get(slot)
                 owner[key] = self._texture(binding) | ({factor: binding.strength} if factor else {})
-        for name, is_used, extension in (
-            ("unlit", material.unlit, {}),
-            (
-                "emissive_strength",
-                material.emissive_strength != 1,
-                {"emissiveStrength": material.emissive_strength},
-            ),
-            ("ior", material.ior != 1.5, {"ior": material.ior}),
-            ("transmission", material.transmission or len(transmission) > 1, transmission),
-        ):
-            if is_used:
-                self._out.extend(item, f"KHR_materials_{name}", extension)
+        if material.unlit:
+            self._out.extend(item, "KHR_materials_unlit", {})
+        if (strength := material.emissive_strength) != 1:
+            self._out.extend(item, "KHR_materials_emissive_strength", {"emissiveStrength": strength})
+        if material.ior != 1.5:
+            self._out.extend(item, "KHR_materials_ior", {"ior": material.ior})
+        if material.transmission or "transmissionTexture" in transmission:
+            self._out.extend(item, "KHR_materials_transmission", transmission)
         for name, extension in json.loads(material.extensions or "{}").items():
             self._out.extend(item, name, self._restore(extension, "", material))
         return item
@@ -88,11 +84,9 @@ class MaterialExporter:
         if binding.texture not in self._images:
             texture = load_texture(self._mount.read(binding.texture))
             image = to_image(texture)
-            png = to_png(
-                with_normal_z(image)
-                if FORMATS[texture.format].channels == 2 and binding.slot == "normal"
-                else image
-            )
+            if FORMATS[texture.format].channels == 2 and binding.slot == "normal":
+                image = with_normal_z(image)
+            png = to_png(image)
             described = {"name": self._mount.entry(binding.texture).path, "mimeType": "image/png"}
             self._images[binding.texture] = out.add("images", described | {"bufferView": out.view(png)})
         sampler = {

@@ -44,16 +44,11 @@ class MeshExporter:
             mappings: dict[int, dict[UUID, list[int]]] = {}
             for variant, number, material in () if override else swaps:
                 mappings.setdefault(number, {}).setdefault(material, []).append(variant)
-            item["primitives"] = [
-                self._dress(
-                    described[n],
-                    primitive,
-                    override or dict(enumerate(entity.materials)).get(primitive.material_slot),
-                    mappings.get(n, {}),
-                )
-                for n, primitive in enumerate(mesh.primitives)
-                if entity.primitive in (-1, n) and primitive.topology in _MODES
-            ]
+            item["primitives"], by_slot = [], dict(enumerate(entity.materials))
+            for n, primitive in enumerate(mesh.primitives):
+                if entity.primitive in (-1, n) and primitive.topology in _MODES:
+                    worn = override or by_slot.get(primitive.material_slot)
+                    item["primitives"].append(self._dress(described[n], primitive, worn, mappings.get(n, {})))
             if mesh.targets:
                 item["weights"] = [weight for _, weight in mesh.targets]
                 if any(name for name, _ in mesh.targets) and isinstance(item.setdefault("extras", {}), dict):

@@ -14,13 +14,12 @@ _NOT_ON_WINDOWS = re.compile(r'[\x01-\x1f"*<>?|]| $')
 
 
 def extract(pak: Pak, entries: Iterable[Entry], folder: Path) -> Iterator[str]:
-    """Writes the entries that are sound, and yields an error for each of the others."""
+    """Writes the entries that are intact, and yields an error for each of the others."""
     (folder / "assets").mkdir(parents=True, exist_ok=True)
     for entry in entries:
         target = folder / entry.name
-        if len(os.fsencode(target.name)) > _MAX_NAME_SIZE or (
-            os.name == "nt" and _NOT_ON_WINDOWS.search(entry.extension)
-        ):
+        is_too_long = len(os.fsencode(target.name)) > _MAX_NAME_SIZE
+        if is_too_long or (os.name == "nt" and _NOT_ON_WINDOWS.search(entry.extension)):
             target = folder / "assets" / str(entry.uuid)
         if any(character in entry.extension for character in "/\\:\0"):
             yield f"{pak.path}: {entry.path} has an extension that is no file name; cook it again"

@@ -39,9 +39,7 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Difference:
     after = {record.uuid for record in new}
     return Difference(
         added=[record for record in new if record.uuid not in before],
-        changed=[
-            (was, record) for record in new if (was := before.get(record.uuid)) and differs(was, record)
-        ],
+        changed=[(was, now) for now in new if (was := before.get(now.uuid)) and differs(was, now)],
         removed=[record for record in old if record.uuid not in after],
     )
 

@@ -74,23 +74,18 @@ def _own_bytes(pak: Pak, entry: Entry) -> Iterator[bytes]:
 
 def _padding_faults(pak: Pak, file: BinaryIO, entries: list[Entry]) -> Iterator[str]:
     position = pak.file.table_end
-    for offset, size in [
-        *sorted((entry.offset, entry.stored_size) for entry in entries),
-        (pak.file.payloads_end, 0),
-    ]:
-        if any(
-            chunk.strip(b"\0") for chunk in read_range(file, pak.file.start + position, offset - position)
-        ):
+    spans = sorted((entry.offset, entry.stored_size) for entry in entries)
+    for offset, size in [*spans, (pak.file.payloads_end, 0)]:
+        padding = read_range(file, pak.file.start + position, offset - position)
+        if any(chunk.strip(b"\0") for chunk in padding):
             yield f"the padding before offset {offset} is not zero"
         position = max(position, offset + size)
 
 
 def _index_faults(pak: Pak, file: BinaryIO) -> Iterator[str]:
     sections, footer, crc = pak.index.sections, pak.index.footer, 0
-    for offset, size in (
-        (pak.file.start, pak.file.table_end),
-        (sections.details, sections.end - sections.details),
-    ):
+    table, index = (pak.file.start, pak.file.table_end), (sections.details, sections.end - sections.details)
+    for offset, size in (table, index):
         for chunk in read_range(file, offset, size):
             crc = crc32(chunk, crc)
     if crc != footer.index_crc:

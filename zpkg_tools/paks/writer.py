@@ -70,9 +70,8 @@ class PakImage:
     def _frame(self, removals: Sequence[bytes], index_flags: int) -> tuple[bytes, bytes]:
         table, index, footer = build_index(self.manifest, removals, index_flags)
         manifest_offset = self._index_offset + len(index) + layout.FOOTER.size
-        header = layout.HEADER.pack(
-            layout.MAGIC, layout.VERSION, 0, len(self.manifest.records), manifest_offset
-        )
+        count = len(self.manifest.records)
+        header = layout.HEADER.pack(layout.MAGIC, layout.VERSION, 0, count, manifest_offset)
         footer = footer._replace(
             index_offset=self._index_offset,
             manifest_size=len(self.text) + 1,

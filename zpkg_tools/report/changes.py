@@ -30,6 +30,5 @@ def find_changes(older: Build, build: Build) -> list[Change]:
             changes.append(Change("grown" if direction > 0 else "shrunk", was, now, growth))
         elif differs(was.record, now.record) or was.file.chunk != now.file.chunk:
             changes.append(Change("changed", was, now, 0))
-    return changes + [
-        Change("removed", was, None, -was.counted) for was in older.assets if was not in matched
-    ]
+    removed = [Change("removed", was, None, -was.counted) for was in older.assets if was not in matched]
+    return changes + removed

@@ -32,11 +32,11 @@ class Report:
 
     def warnings(self) -> list[str]:
         lines = [
-            f"{name} is missing or damaged, so its bytes are left out; put a sound one beside the base"
+            f"{name} is missing or damaged, so its bytes are left out; put an intact one beside the base"
             for name in self.build.left_out
         ]
         lines += [
-            f"the older {name} is missing or damaged, so its assets count as added; put a sound one beside its base"
+            f"the older {name} is missing or damaged, so its assets count as added; put an intact one beside its base"
             for name in (self.compared.left_out if self.compared else ())
         ]
         if self.older and not self.compared:
@@ -53,12 +53,11 @@ class Report:
     def facts(self) -> Facts:
         """`build` and `changes` cover the base and its chunks. The other keys are of the given files alone."""
         given, build = self.build.given, self.build
-        others = [file for file in build.files if file is not given]
+        other_assets = [self._asset(a) for file in build.files if file is not given for a in file.assets]
         facts: Facts = {
             "pak": describe_pak(given.pak),
             "assets": list(map(self._asset, given.assets)),
-            "build": describe_build(build)
-            | {"other_assets": [self._asset(a) for f in others for a in f.assets]},
+            "build": describe_build(build) | {"other_assets": other_assets},
         }
         if self.older:
             before = {asset.record.uuid: asset.entry for asset in self.older.given.assets}
@@ -93,17 +92,12 @@ class Report:
             asset = now or was
             assert asset
             groups[group]["growth"] += growth
-            groups[group]["assets"].append(
-                {"uuid": asset.record.uuid, "path": asset.entry.path, "growth": growth}
-            )
+            row = {"uuid": asset.record.uuid, "path": asset.entry.path, "growth": growth}
+            groups[group]["assets"].append(row)
         before = older.parts()
         parts = {part: size - before[part] for part, size in self.build.parts().items()}
-        return {
-            "older": describe_build(older),
-            "growth": self.build.size - older.size,
-            "parts": parts,
-            **groups,
-        }
+        growth = self.build.size - older.size
+        return {"older": describe_build(older), "growth": growth, "parts": parts, **groups}
 
 
 def describe_build(build: Build) -> Facts:

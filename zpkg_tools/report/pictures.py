@@ -55,11 +55,8 @@ def texture_picture(
     else:
         rows = [_read(file, at, row_size) for at in range(start, start + size, row_size * step)]
         grid = np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1, known.block_size)[:, ::step]
-        blocks, width, height = (
-            grid.tobytes(),
-            grid.shape[1] * known.block_width,
-            len(rows) * known.block_height,
-        )
+        blocks = grid.tobytes()
+        width, height = grid.shape[1] * known.block_width, len(rows) * known.block_height
     image = to_8_bits(to_image(replace(texture, width=width, height=height, depth=0, levels=[blocks])))
     image.thumbnail((side, side))
     return _as_url(image)

@@ -27,9 +27,8 @@ def describe_animation(scene: Any, layout: Layout, morphing: set[int], take: Tak
     if not tracks:
         return None
     channels = [_channel(layout.entities[place], path, tracks[place, path]) for place, path in sorted(tracks)]
-    return AnimationDraft(
-        Animation(take.name, "", channels), _rest_nodes(layout, {place for place, _ in tracks})
-    )
+    driven = {place for place, _ in tracks}
+    return AnimationDraft(Animation(take.name, "", channels), _rest_nodes(layout, driven))
 
 
 def _skeletons(scene: Any, layout: Layout, moved: set[int]) -> set[int]:

@@ -38,9 +38,8 @@ def target_weights(scene: Any, mesh: Any, take: Take) -> Track | None:
         return None
     tracks = [(take.weights.get(number) or take.holding([own.weight]), own) for number, _, own in channels]
     times = np.unique(np.concatenate([_turning_times(track, channel) for track, channel in tracks]))
-    return Track(
-        times, np.hstack([_shape_weights(channel, track.at(times)[:, 0]) for track, channel in tracks])
-    )
+    columns = [_shape_weights(channel, track.at(times)[:, 0]) for track, channel in tracks]
+    return Track(times, np.hstack(columns))
 
 
 def _channels(scene: Any, mesh: Any) -> list[tuple[int, str, Any]]:

@@ -49,9 +49,8 @@ class Morpher:
         """Each normal turns as the surface round it does."""
         touched = np.flatnonzero(np.logical_or.reduce((dot(moves, moves) > 0)[self._triangles.T]))
         corners = self._triangles[touched]
-        change = self._summed(
-            corners, _areas(self._positions[corners] + moves[corners]) - self._faces[touched]
-        )
+        moved_faces = _areas(self._positions[corners] + moves[corners])
+        change = self._summed(corners, moved_faces - self._faces[touched])
         near = np.flatnonzero((dot(change, change) > 0)[self._groups])
         groups, normals, turns = self._groups[near], self._normals[near], np.zeros_like(moves)
         before = normalized(self._sums[groups])

@@ -39,25 +39,22 @@ def _add_targets(
 ) -> None:
     primitives = draft.primitives
     starts = np.cumsum([0, *map(len, points)])
-    positions, normals = (
-        np.vstack([p.attributes[name] for p in primitives]) for name in ("position", "normal")
-    )
+    positions = np.vstack([p.attributes["position"] for p in primitives])
+    normals = np.vstack([p.attributes["normal"] for p in primitives])
     triangles = np.concatenate([p.indices + start for p, start in zip(primitives, starts, strict=False)])
     morpher = Morpher(mesh, np.concatenate(points), positions, normals, triangles.reshape(-1, 3))
     for target in targets:
         draft.targets.append((target.name, target.weight))
         moves = morpher.displacements(source, target.shape, target.name)
         for primitive, start, end in zip(primitives, starts, starts[1:], strict=False):
-            primitive.targets.append(
-                {name: own for name, rows in moves.items() if (own := rows[start:end]).any()}
-            )
+            own = {name: rows[start:end] for name, rows in moves.items()}
+            primitive.targets.append({name: rows for name, rows in own.items() if rows.any()})
 
 
 def _weld(primitive: PrimitiveDraft, points: Array) -> Array:
     """A vertex has about six corners, and each target would otherwise have a row for each."""
     rows = np.hstack([points[:, None], *(rows.view(np.uint32) for rows in primitive.attributes.values())])
-    _, first, primitive.indices = np.unique(
-        rows.view(f"V{4 * rows.shape[1]}").ravel(), return_index=True, return_inverse=True
-    )
+    whole_rows = rows.view(f"V{4 * rows.shape[1]}").ravel()
+    _, first, primitive.indices = np.unique(whole_rows, return_index=True, return_inverse=True)
     primitive.attributes = {semantic: rows[first] for semantic, rows in primitive.attributes.items()}
     return points[first]

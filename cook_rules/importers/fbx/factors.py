@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cook_rules.importers.materials import fraction
 from cook_rules.importers.polygons import require_finite
 from cook_rules.parsing.text import encode_json
 from pakformat.schema.material import Material
@@ -47,25 +48,25 @@ def read_factors(given: Any, mapped: Collection[str]) -> Material:
     weight, emissive = max(number(given.pbr["base_factor"], 1), 0), color("emission_color", 0)
     peak = max(*emissive, 1)
     strength = _finite([factor("emission_factor", 1) * peak])[0]
-    opacity = 1 if "opacity" in mapped else _fraction(_opacity(given))
+    opacity = 1 if "opacity" in mapped else fraction(_opacity(given))
     is_glossy = given.features["roughness_as_glossiness"]
     is_physical = given.shader_type not in CLASSIC
     material = Material(
         name=given.name,
-        base_color=(*(_fraction(value * weight) for value in color("base_color", 1)), opacity),
+        base_color=(*(fraction(value * weight) for value in color("base_color", 1)), opacity),
         emissive=tuple(value / peak for value in emissive),
         emissive_strength=strength,
-        metallic=_fraction(factor("metalness", 0)),
-        roughness=_fraction(1 - number(given.pbr["glossiness"], 0) if is_glossy else factor("roughness", 1)),
+        metallic=fraction(factor("metalness", 0)),
+        roughness=fraction(1 - number(given.pbr["glossiness"], 0) if is_glossy else factor("roughness", 1)),
         alpha_mode=stated_alpha_mode(given) or ("blend" if opacity < 1 else "opaque"),
-        alpha_cutoff=_fraction(own_number(given, "alphaCutoff", own_number(given, "mask_threshold", 0.5))),
+        alpha_cutoff=fraction(own_number(given, "alphaCutoff", own_number(given, "mask_threshold", 0.5))),
         double_sided=given.features["double_sided"],
         unlit=given.features["unlit"],
     )
     if given.features["ior"]:
         material.ior = max(number(given.pbr["specular_ior"], material.ior), 1)
     if is_physical and given.features["transmission"]:
-        material.transmission = _fraction(factor("transmission_factor", 0))
+        material.transmission = fraction(factor("transmission_factor", 0))
     rest = _physical_rest(given) if is_physical else _classic_rest(given)
     material.extras = encode_json(given.user | ({"fbx": rest} if rest else {}))
     return material
@@ -150,10 +151,6 @@ def _tidy(values: dict[str, Any]) -> dict[str, Any]:
 
 def _color(found: Any, default: float) -> list[float]:
     return [max(value, 0) for value in _finite(found.value_vec4)[:3]] if found.has_value else [default] * 3
-
-
-def _fraction(value: float) -> float:
-    return min(max(value, 0), 1)
 
 
 def _finite(values: Any) -> list[float]:

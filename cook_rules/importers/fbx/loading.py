@@ -26,5 +26,5 @@ def load(source: Source) -> Any:
     run = subprocess.run(command, input=source.data.removeprefix(BOM_UTF8), capture_output=True)
     scene = "its reader crashed, or ran past the memory limit" if run.returncode else pickle.loads(run.stdout)
     if isinstance(scene, str):
-        raise CookError(f"it is not a sound FBX file ({scene}); export the model again")
+        raise CookError(f"it is not a readable FBX file ({scene}); export the model again")
     return scene

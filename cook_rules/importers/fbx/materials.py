@@ -90,9 +90,8 @@ def build_material(surface: Surface, images: Images, link: Linker) -> MaterialDr
     for slot, found in surface.maps.items():
         reference = images.reference(found.file)
         uuid = link_texture(link, reference, slot, material, alpha_known=not surface.alpha_is_open)
-        material.textures.append(
-            TextureBinding(uuid, slot, found.uv_set, strength=found.strength, **found.sampling)
-        )
+        binding = TextureBinding(uuid, slot, found.uv_set, strength=found.strength, **found.sampling)
+        material.textures.append(binding)
         if slot == "base_color" and surface.alpha_is_open and material.alpha_mode == "opaque":
             draft.alpha_from = images.picture(found.file)
     return draft
@@ -109,9 +108,8 @@ def _inputs(given: Any) -> dict[str, Any]:
         del inputs["roughness"], inputs["transmission_factor"], inputs["transmission_color"]
         by_factor = fbx["transparency_color"].texture is None
         inputs["opacity"] = fbx["transparency_factor" if by_factor else "transparency_color"]
-        inputs |= {
-            name: fbx[name] for name in ("specular_exponent", "bump", "ambient_color", "reflection_color")
-        }
+        for name in ("specular_exponent", "bump", "ambient_color", "reflection_color"):
+            inputs[name] = fbx[name]
         displaced = (used.texture for used in given.textures if used.material_prop in _DISPLACEMENTS)
         inputs["displacement_map"] = SimpleNamespace(texture=next(displaced, None), texture_enabled=True)
     elif given.shader_type in _SHARED_BUMP_INPUT:
@@ -142,10 +140,10 @@ def _read_maps(source: Source, scene: Any, given: Any, inputs: dict[str, Any]) -
 def _strength(given: Any, name: str, found: Any) -> float:
     if name == "ambient_occlusion" and given.shader_type == "GLTF_MATERIAL":
         return number(found, 1)
+    if name == "displacement_map" and given.shader_type in CLASSIC:
+        return own_number(given, "DisplacementFactor", 1)
     if name == "displacement_map":
-        return (
-            own_number(given, "DisplacementFactor", 1) if given.shader_type in CLASSIC else number(found, 1)
-        )
+        return number(found, 1)
     if name not in ("normal_map", "bump"):
         return 1
     if given.shader_type == "GLTF_MATERIAL":

@@ -11,7 +11,7 @@ from cook_rules.importers.fbx.deformers import add_deformers
 from cook_rules.importers.fbx.materials import Surface
 from cook_rules.importers.fbx.skins import Skinning
 from cook_rules.importers.fbx.uv_sets import choose_uv_sets, worn_in_slot
-from cook_rules.importers.polygons import require_finite, triangulate
+from cook_rules.importers.polygons import ranges, require_finite, triangulate
 from pakformat.arrays import Array
 
 _RESIDUE = 1e-13  # of the largest coordinate
@@ -44,7 +44,7 @@ def read_mesh(
     if mesh.vertex_color.exists:
         attributes["color"] = np.clip(_by_corner(mesh.vertex_color, 4, "a colour"), 0, 1)
     starts, sizes = faces[polygons].T
-    corners = np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    corners = ranges(starts, sizes)
     triangles = corners[triangulate(attributes["position"][corners], sizes)]
     if mesh.baked_transform and math.prod(mesh.baked_transform[2]) < 0:
         triangles = triangles[:, [0, 2, 1]]
@@ -63,16 +63,14 @@ def read_mesh(
         uvs |= {number: _uvs(mesh.uv_sets[number]) for number in sets if number not in uvs}
         streams = attributes | {f"uv{place}": uvs[number] for place, number in enumerate(sets)}
         used = triangles[by_triangle == index].ravel()
-        primitive = PrimitiveDraft(
-            "triangles", {s: a[used] for s, a in streams.items()}, np.arange(len(used))
-        )
+        by_corner = {semantic: values[used] for semantic, values in streams.items()}
+        primitive = PrimitiveDraft("triangles", by_corner, np.arange(len(used)))
         points.append(np.asarray(mesh.vertex_position.indices)[used])
         if index < len(own):
             slots.setdefault(own[index], index)
             primitive.material_slot = list(slots).index(own[index])
-            primitive.normal_map_uv = next(
-                (s.maps["normal"].uv_set for s in worn if "normal" in s.maps), None
-            )
+            normal_maps = (surface.maps["normal"] for surface in worn if "normal" in surface.maps)
+            primitive.normal_map_uv = next((found.uv_set for found in normal_maps), None)
         draft.primitives.append(primitive)
     add_deformers(source, scene, mesh, draft, points, skinning, budget)
     return draft, list(slots.values())

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cook_rules.drafts.mesh import KEEPS_FOUR_JOINTS
 from cook_rules.drafts.source import Note, Source
 from cook_rules.errors import CookError
 from cook_rules.importers.polygons import require_finite
@@ -29,16 +30,11 @@ def read_skinning(source: Source, scene: Any, mesh: Any, label: str) -> Skinning
     """None if no bone moves the mesh. Several skins on it become one."""
     skins = [scene.skin_deformers[number] for number in mesh.skin_deformers]
     joints: dict[Joint, int] = {}
-    found = [
-        (
-            np.full(len(vertices), joints.setdefault(joint, len(joints))),
-            vertices,
-            weights,
-            np.full(len(vertices), n),
-        )
-        for n, skin in enumerate(skins)
-        for joint, vertices, weights in _clusters(source, scene, skin, mesh.num_vertices, label)
-    ]
+    found = []
+    for owner, skin in enumerate(skins):
+        for joint, vertices, weights in _clusters(source, scene, skin, mesh.num_vertices, label):
+            number = joints.setdefault(joint, len(joints))
+            found.append((np.full(len(vertices), number), vertices, weights, np.full(len(vertices), owner)))
     if not any(len(vertices) for _, vertices, _, _ in found):
         return None
     numbers, vertices, weights, owners = map(np.concatenate, zip(*found, strict=True))
@@ -89,11 +85,7 @@ def _heaviest_four(source: Source, joints: Array, vertices: Array, weights: Arra
     (vertices, joints), weights = np.divmod(pairs[order], _MOST_JOINTS), weights[order]
     ranks = np.arange(len(vertices)) - np.searchsorted(vertices, vertices)
     if not (kept := ranks < 4).all():
-        source.warn(
-            Note(
-                "some vertices follow more than four joints, and keep the four heaviest; limit them on export"
-            )
-        )
+        source.warn(Note(KEEPS_FOUR_JOINTS))
     shape, places = (vertices[-1] + 1, 4), (vertices[kept], ranks[kept])
     numbers, shares = np.zeros(shape, np.uint16), np.zeros(shape, np.float32)
     shares[places] = weights[kept] / np.bincount(vertices[kept], weights[kept])[vertices[kept]]

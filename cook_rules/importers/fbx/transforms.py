@@ -37,10 +37,9 @@ def _turned_plainly(node: Any) -> tuple[Numbers, Numbers]:
     )
     matrix = _turn(node.adjust_pre_rotation) @ z @ y @ x
     # The node's origin swings about the rotation pivot, so the translation changes too.
-    pivot, offset, fixed = (
-        np.array(node.props.get(name, [0] * 3)[:3])
-        for name in ("RotationPivot", "ScalingOffset", "ScalingPivot")
-    )
+    pivot = np.array(node.props.get("RotationPivot", [0] * 3)[:3])
+    offset = np.array(node.props.get("ScalingOffset", [0] * 3)[:3])
+    fixed = np.array(node.props.get("ScalingPivot", [0] * 3)[:3])
     arm = offset + fixed - fixed * node.props.get("Lcl Scaling", [1] * 3)[:3] - pivot
     matrix[:3, 3] = translation + (matrix - _turn(applied))[:3, :3] @ arm * node.adjust_pre_scale
     placed = Entity()

@@ -1,7 +1,6 @@
 """A glTF file and its binary data. Every range is checked here, before numpy or a codec sees it."""
 
 import base64
-import binascii
 import struct
 from collections.abc import Sequence
 from functools import cached_property
@@ -21,13 +20,10 @@ from pakformat.arrays import Array
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 _MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
-IMAGE_EXTENSIONS = ("EXT_texture_webp", "MSFT_texture_dds")
-# Encodings that are not decoded. A texture that has one is cooked from its fallback.
-TWIN_EXTENSIONS = ("KHR_texture_basisu", "EXT_texture_avif")
 _UNDERSTOOD = {
     *_MESHOPT,
-    *IMAGE_EXTENSIONS,
-    *TWIN_EXTENSIONS,
+    *schema.IMAGE_EXTENSIONS,
+    *schema.TWIN_EXTENSIONS,
     "KHR_materials_variants",
     "KHR_node_visibility",
     "KHR_draco_mesh_compression",
@@ -37,19 +33,16 @@ _UNDERSTOOD = {
     "EXT_mesh_gpu_instancing",
 }
 # These may be required: a game gets all of their data, and decides for itself.
-_KEPT_MATERIALS = (
-    "unlit emissive_strength ior transmission anisotropy clearcoat diffuse_transmission dispersion"
-)
-_KEPT_MATERIALS += " iridescence pbrSpecularGlossiness sheen specular volume"
+_KEPT_MATERIALS = "unlit emissive_strength ior transmission anisotropy clearcoat diffuse_transmission"
+_KEPT_MATERIALS += " dispersion iridescence pbrSpecularGlossiness sheen specular volume"
 _UNDERSTOOD |= {f"KHR_materials_{name}" for name in _KEPT_MATERIALS.split()}
 
 
 class Document:
     def __init__(self, source: Source) -> None:
         self.source, self.budget = source, DecodeBudget(len(source.data))
-        text, self._chunk = (
-            _split_glb(source.data) if source.data.startswith(b"glTF") else (source.data, None)
-        )
+        is_glb = source.data.startswith(b"glTF")
+        text, self._chunk = _split_glb(source.data) if is_glb else (source.data, None)
         parsed = decode_json(text)
         asset = parsed.get("asset") if isinstance(parsed, dict) else None
         if not isinstance(asset, dict) or not str(asset.get("version")).startswith("2."):
@@ -104,9 +97,8 @@ class Document:
         # Each use is counted, as each will be copied: many primitives can name one huge accessor.
         self.budget.spend(4 * accessor.count * _WIDTHS[accessor.type], f"accessor {index}")
         if (index, as_floats) not in self._arrays:
-            self._arrays[index, as_floats] = interpret(
-                self._read(index, accessor), accessor, index, as_floats
-            )
+            values = self._read(index, accessor)
+            self._arrays[index, as_floats] = interpret(values, accessor, index, as_floats)
         return self._arrays[index, as_floats]
 
     def _read(self, index: int, accessor: schema.Accessor) -> Array:
@@ -131,9 +123,10 @@ class Document:
             if where.max() >= accessor.count:
                 raise broken(f"accessor {index} has a sparse index past its count")
             values = values.copy()
-            values[where[:, 0]] = rows(
+            replacements = rows(
                 sparse.values.buffer_view, sparse.values.byte_offset, sparse.count, dtype, width
             )
+            values[where[:, 0]] = replacements
         return values
 
     def _unpack(self, index: int, packed: schema.Meshopt, data: memoryview) -> memoryview:
@@ -203,7 +196,7 @@ def decode_data_uri(uri: str, what: str) -> bytes:
     try:
         if header.endswith(";base64"):
             return base64.b64decode(body, validate=True)
-    except (binascii.Error, ValueError):
+    except ValueError:
         pass
     raise broken(f"the data URI of {what} is not valid base64")
 

@@ -31,7 +31,6 @@ def decode_draco(
         if name not in accessors or number not in by_id:
             raise broken(f"its Draco data lacks the attribute {name}")
         values = by_id[number].reshape(len(by_id[number]), -1)
-        attributes[name] = interpret(
-            values, accessors[name], primitive.attributes[name], "JOINTS" not in name
-        )
+        as_floats = "JOINTS" not in name
+        attributes[name] = interpret(values, accessors[name], primitive.attributes[name], as_floats)
     return attributes, indices

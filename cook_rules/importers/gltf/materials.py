@@ -7,14 +7,8 @@ from cook_rules.drafts.source import Linker, Lookup, Sibling
 from cook_rules.drafts.texture import TextureDraft
 from cook_rules.errors import CookError
 from cook_rules.importers.gltf import schema
-from cook_rules.importers.gltf.document import (
-    IMAGE_EXTENSIONS,
-    TWIN_EXTENSIONS,
-    Document,
-    decode_data_uri,
-    is_data_uri,
-)
-from cook_rules.importers.gltf.schema import broken, item
+from cook_rules.importers.gltf.document import Document, decode_data_uri, is_data_uri
+from cook_rules.importers.gltf.schema import IMAGE_EXTENSIONS, TWIN_EXTENSIONS, broken, item
 from cook_rules.importers.gltf.spec_gloss import core_fields
 from cook_rules.importers.images.opening import open_image
 from cook_rules.importers.materials import link_texture
@@ -95,10 +89,8 @@ def build_material(document: Document, given: schema.Material, link: Linker) -> 
             return value | {"index": len(material.textures) - 1}
         return {key: resolve(child, f"{slot}/{key}") for key, child in value.items()}
 
-    kept = {
-        n: v for n, v in given.extensions.items() if n.removeprefix("KHR_materials_") not in _IN_THE_STRUCT
-    }
-    material.extensions = encode_json({name: resolve(value, name) for name, value in kept.items()})
+    kept = [name for name in given.extensions if name.removeprefix("KHR_materials_") not in _IN_THE_STRUCT]
+    material.extensions = encode_json({name: resolve(given.extensions[name], name) for name in kept})
     return MaterialDraft(material)
 
 
@@ -117,11 +109,9 @@ def _binding(
     reference: Sibling | Lookup = document.images[number]
     if not is_embedded(image):
         reference = Lookup(document.source.path, document.file_name(image.uri or ""), exported=True)
-    sampler = (
-        schema.Sampler()
-        if texture.sampler is None
-        else item(document.root.samplers, texture.sampler, "sampler")
-    )
+    sampler = schema.Sampler()
+    if texture.sampler is not None:
+        sampler = item(document.root.samplers, texture.sampler, "sampler")
     transform = info.extension(schema.TextureTransform, "KHR_texture_transform") or schema.TextureTransform()
     return TextureBinding(
         slot=slot,

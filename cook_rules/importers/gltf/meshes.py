@@ -1,10 +1,11 @@
 """glTF meshes."""
 
 import re
+from itertools import chain
 
 import numpy as np
 
-from cook_rules.drafts.mesh import MeshDraft, PrimitiveDraft
+from cook_rules.drafts.mesh import KEEPS_FOUR_JOINTS, MeshDraft, PrimitiveDraft
 from cook_rules.drafts.source import Linker, Note
 from cook_rules.importers.gltf import schema
 from cook_rules.importers.gltf.document import Document
@@ -27,6 +28,7 @@ _ATTRIBUTES = {
 _MORPHED = ("POSITION", "NORMAL", "TANGENT")
 _SKINNING = re.compile(r"(JOINTS|WEIGHTS)_\d+")
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP = range(6)
+_TOPOLOGIES = {_POINTS: "points", _LINES: "lines", _LINE_STRIP: "line_strip", _TRIANGLES: "triangles"}
 
 
 def build_mesh(document: Document, mesh: schema.Mesh, link: Linker) -> MeshDraft:
@@ -93,11 +95,7 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     ]
     _warn_of_unread(document, given)
     count = len(attributes["position"])
-    arrays = (
-        *attributes.values(),
-        *(a for pair in influences for a in pair),
-        *(a for t in targets for a in t.values()),
-    )
+    arrays = chain(attributes.values(), *influences, *(target.values() for target in targets))
     if any(len(array) != count for array in arrays):
         raise broken("its attributes have different counts")
     if "color" in attributes and attributes["color"].shape[1] == 3:
@@ -107,20 +105,15 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     # Normals and tangents that are made here get displacements to match, in place of the file's.
     targets = [{name: moves for name, moves in target.items() if name in attributes} for target in targets]
     if len(influences) > 1 and np.count_nonzero(np.hstack([w for _, w in influences]), axis=1).max() > 4:
-        document.source.warn(
-            Note(
-                "some vertices follow more than four joints, and keep the four heaviest; limit them on export"
-            )
-        )
+        document.source.warn(Note(KEEPS_FOUR_JOINTS))
     if influences:
         attributes["joints"], attributes["weights"] = _heaviest_four(influences)
     if indices is None:
         document.budget.spend(4 * count, "its indices")
-        indices = (
-            np.arange(count, dtype=np.uint32)
-            if given.indices is None
-            else document.integers(given.indices, 1)[:, 0]
-        )
+        if given.indices is None:
+            indices = np.arange(count, dtype=np.uint32)
+        else:
+            indices = document.integers(given.indices, 1)[:, 0]
     if len(indices) and indices.max() >= count:
         raise broken(f"it has the index {indices.max()}, and only {count} vertices")
     topology, indices = _assemble(_TRIANGLES if draco else given.mode, indices)
@@ -156,15 +149,11 @@ def _heaviest_four(influences: list[tuple[Array, Array]]) -> tuple[Array, Array]
 def _assemble(mode: int, indices: Array) -> tuple[str, Array]:
     """Vulkan has no line loops, and lists of triangles suit the vertex cache best."""
     if mode in (_LINES, _TRIANGLES) and len(indices) % (2 if mode == _LINES else 3):
-        raise broken(
-            f"its {len(indices)} indices do not make whole {'lines' if mode == _LINES else 'triangles'}"
-        )
+        raise broken(f"its {len(indices)} indices do not make whole {_TOPOLOGIES[mode]}")
     if mode == _LINE_LOOP:
         return "line_strip", np.concatenate([indices, indices[:1]])
-    if mode <= _TRIANGLES:
-        return {_POINTS: "points", _LINES: "lines", _LINE_STRIP: "line_strip", _TRIANGLES: "triangles"}[
-            mode
-        ], indices
+    if mode in _TOPOLOGIES:
+        return _TOPOLOGIES[mode], indices
     n = np.arange(max(len(indices) - 2, 0))
     # Every other triangle of a strip is wound backwards.
     corners = (n, n + 1 + n % 2, n + 2 - n % 2) if mode == _TRIANGLE_STRIP else (n + 1, n + 2, 0 * n)

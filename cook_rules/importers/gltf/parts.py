@@ -55,7 +55,5 @@ def _scenes(document: Document) -> Iterator[Part]:
         if scene is not default:
             yield Part("scene", name.name, partial(build_scene, document, scene))
     placed = {node for scene in root.scenes or [default] for node in scene_nodes(document, scene.nodes)}
-    if stray := [
-        root.nodes[number].name or str(number) for number in range(len(root.nodes)) if number not in placed
-    ]:
+    if stray := [node.name or str(number) for number, node in enumerate(root.nodes) if number not in placed]:
         document.source.warn(f"{len(stray)} nodes, such as {stray[0]!r}, are in no scene and are not cooked")

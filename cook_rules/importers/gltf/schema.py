@@ -13,6 +13,9 @@ T = TypeVar("T")
 Index = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**40)]
 CURE = "export the model again"
+IMAGE_EXTENSIONS = ("EXT_texture_webp", "MSFT_texture_dds")
+# Encodings that are not decoded. A texture that has one is cooked from its fallback.
+TWIN_EXTENSIONS = ("KHR_texture_basisu", "EXT_texture_avif")
 
 
 def broken(cause: str) -> CookError:
@@ -26,9 +29,8 @@ def item(items: list[T], index: int, what: str) -> T:
 
 
 def parse(value: object, schema: type[T], within: str = "") -> T:
-    return convert(
-        with_integers(value, schema), schema, f"that is in {within}, so {CURE}" if within else CURE
-    )
+    cure = f"that is in {within}, so {CURE}" if within else CURE
+    return convert(with_integers(value, schema), schema, cure)
 
 
 class Property(msgspec.Struct, rename="camel", kw_only=True):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from cook_rules.importers.gltf import schema
+from cook_rules.importers.materials import fraction
 from cook_rules.parsing.schema import Vec3
 
 _DIELECTRIC = 0.04  # what a non-metal reflects, head on
@@ -29,7 +30,7 @@ def core_fields(material: schema.Material, warn: Callable[[str], None]) -> schem
         base_color_factor=(*color, given.diffuse_factor[3]),
         base_color_texture=given.diffuse_texture,
         metallic_factor=metallic,
-        roughness_factor=_clamped(1 - glossiness),
+        roughness_factor=fraction(1 - glossiness),
     )
 
 
@@ -46,14 +47,13 @@ def _as_metal(diffuse: Sequence[float], specular: Sequence[float]) -> tuple[Vec3
     scattered = [value * (1 - min(max(specular), 1)) / (1 - _DIELECTRIC) for value in diffuse]
     linear = _brightness(scattered) + _brightness(specular) - 2 * _DIELECTRIC
     constant = _DIELECTRIC - _brightness(specular)
-    metallic = _clamped(
-        (math.sqrt(linear * linear - 4 * _DIELECTRIC * constant) - linear) / (2 * _DIELECTRIC)
-    )
+    discriminant = linear * linear - 4 * _DIELECTRIC * constant
+    metallic = fraction((math.sqrt(discriminant) - linear) / (2 * _DIELECTRIC))
 
     def channel(n: int) -> float:
         from_diffuse = scattered[n] / max(1 - metallic, 1e-6)
         from_specular = (specular[n] - _DIELECTRIC * (1 - metallic)) / max(metallic, 1e-6)
-        return _clamped(from_diffuse + (from_specular - from_diffuse) * metallic * metallic)
+        return fraction(from_diffuse + (from_specular - from_diffuse) * metallic * metallic)
 
     return (channel(0), channel(1), channel(2)), metallic
 
@@ -61,7 +61,3 @@ def _as_metal(diffuse: Sequence[float], specular: Sequence[float]) -> tuple[Vec3
 def _brightness(color: Sequence[float]) -> float:
     red, green, blue = color
     return math.sqrt(0.299 * red * red + 0.587 * green * green + 0.114 * blue * blue)
-
-
-def _clamped(value: float) -> float:
-    return min(max(value, 0.0), 1.0)

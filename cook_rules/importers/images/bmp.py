@@ -8,9 +8,9 @@ import numpy as np
 
 from cook_rules.errors import CookError
 from cook_rules.importers.images.channels import to_rgba
-from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version
+from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version, decoding
 from cook_rules.importers.images.raster import open_with_pillow
-from cook_rules.importers.images.samples import decoding, unpack_fields
+from cook_rules.importers.images.samples import unpack_fields
 from pakformat.arrays import Array
 
 _PLAIN, _RLE8, _RLE4, _BITFIELDS, _ALPHA_BITFIELDS = 0, 1, 2, 3, 6

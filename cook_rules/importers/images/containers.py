@@ -41,15 +41,9 @@ def _resolve(swizzle: str, channels: str) -> str:
 
 
 def _blocks(surfaces: Surfaces) -> Texture:
+    known, premultiplied = surfaces.format, surfaces.alpha_meaning == "premultiplied"
     shape = (surfaces.width, surfaces.height, surfaces.levels, surfaces.layers, surfaces.faces)
-    premultiplied = surfaces.alpha_meaning == "premultiplied"
-    return Texture(
-        surfaces.format.pak_format,
-        surfaces.format.srgb,
-        *shape,
-        premultiplied=premultiplied,
-        depth=surfaces.depth,
-    )
+    return Texture(known.pak_format, known.srgb, *shape, premultiplied=premultiplied, depth=surfaces.depth)
 
 
 def _pictures(surfaces: Surfaces, swizzle: str, sha256: str) -> list[Picture]:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cook_rules.errors import CookError, missing_extra
-from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version
-from cook_rules.importers.images.samples import FloatPicture, decoding
+from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version, decoding
+from cook_rules.importers.images.samples import FloatPicture
 from pakformat.arrays import Array
 
 _COLOUR_NAMES = (("r", "g", "b"), ("red", "green", "blue"), ("x", "y", "z"), ("r", "g"), ("y",))
@@ -85,15 +85,13 @@ def _main_layer(headers: list[dict[str, Any]], warn: Callable[[str], None]) -> _
     names = [(part, channel.name) for part, channel in channels]
     if any(channel.xSampling * channel.ySampling > 1 or channel.name == "RY" for _, channel in channels):
         raise CookError("it is stored as luminance and chroma, or subsampled; save it with full R, G and B")
-    layer = min(
-        _layers(names),
-        key=lambda layer: (-len(layer.colours), bool(layer.name), not layer.name.endswith("Combined")),
-        default=None,
-    )
-    if not layer:
+    if not (layers := list(_layers(names))):
         raise CookError(
             f"it has the channels {_listed([name for _, name in names])}; save it with R, G and B"
         )
+    layer = min(
+        layers, key=lambda one: (-len(one.colours), bool(one.name), not one.name.endswith("Combined"))
+    )
     cooked = {(layer.part, name) for name in (*layer.colours, layer.alpha)}
     if others := [name for part, name in names if (part, name) not in cooked]:
         warn(

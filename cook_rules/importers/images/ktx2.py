@@ -33,9 +33,8 @@ def read_ktx2(data: bytes) -> Surfaces:
         raise format_refused(f"VkFormat {vk_format}")
     found = PIXEL_FORMATS[vk_format]
     # Only the descriptor can say that a format such as RGB565 or RGBA16 holds sRGB.
-    is_linear = found.is_linear and (
-        found.block_width > 1 or vk_format == _RGBA8 or transfer != _SRGB_TRANSFER
-    )
+    may_be_srgb = found.block_width == 1 and vk_format != _RGBA8
+    is_linear = found.is_linear and not (may_be_srgb and transfer == _SRGB_TRANSFER)
     surfaces = Surfaces(found, width, height or 1, depth, layers, faces, max(count, 1), is_linear)
     surfaces.alpha_meaning = "premultiplied" if flags & _PREMULTIPLIED else "straight"
     metadata = read_metadata(data[pairs : pairs + pairs_size])

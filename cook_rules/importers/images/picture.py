@@ -1,6 +1,7 @@
 """An image whose pixels are decoded when they are asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -52,12 +53,8 @@ class LazyPicture:
 
         from cook_rules.importers.images.channels import to_rgba
 
-        try:
+        with decoding():
             texels = np.require(to_rgba(self._decoders[level](), keeps_16_bits), requirements=["C", "W"])
-        except (CookError, MemoryError):
-            raise
-        except Exception as error:  # each decoder has errors of its own
-            raise damaged(error) from None
         width, height = level_size(self.width, self.height, level)
         if texels.shape != (height, width, 4):
             raise damaged("its pixels do not match its header")
@@ -97,3 +94,14 @@ def check_size(width: int, height: int) -> None:
 
 def damaged(cause: object) -> CookError:
     return CookError(f"the image is damaged ({cause}); save it again")
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Each decoder has errors of its own."""
+    try:
+        yield
+    except (CookError, MemoryError):
+        raise
+    except Exception as error:
+        raise damaged(error) from None

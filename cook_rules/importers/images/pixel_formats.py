@@ -40,7 +40,6 @@ class PixelFormat(NamedTuple):
 def masked(size: int, masks: dict[str, int], signed: str = "") -> PixelFormat:
     """Texels of `size` bytes, in which each channel is a run of bits. `signed` names channels."""
     dtype = np.dtype(np.uint16 if max(map(int.bit_count, masks.values())) > 8 else np.uint8)
-
     full = 256**dtype.itemsize - 1
 
     def decode(data: memoryview, width: int, height: int) -> Array:
@@ -51,9 +50,8 @@ def masked(size: int, masks: dict[str, int], signed: str = "") -> PixelFormat:
             for plane, (channel, mask) in enumerate(masks.items()):
                 shift = (mask & -mask).bit_length() - 1
                 values = (band & np.uint64(mask)) >> np.uint64(shift)
-                planes[start : start + len(band), plane] = _scaled(
-                    values, mask >> shift, channel in signed, full
-                )
+                scaled = _scaled(values, mask >> shift, channel in signed, full)
+                planes[start : start + len(band), plane] = scaled
         return planes.reshape(height, width, -1)
 
     return PixelFormat("".join(masks), decode, size, bits=8 * dtype.itemsize)

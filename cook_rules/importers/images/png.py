@@ -31,9 +31,8 @@ def open_png(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPictu
         return imagecodecs.png_decode(data) if texels is None else texels
 
     digest = sha256 + decoder_version(__name__, "imagecodecs")
-    return LazyPicture(
-        digest, (width, height), decode, 16 if depth == 16 else 8, bool(color_type & 4) or has_key
-    )
+    may_have_alpha = bool(color_type & 4) or has_key
+    return LazyPicture(digest, (width, height), decode, 16 if depth == 16 else 8, may_have_alpha)
 
 
 def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview, int]]:

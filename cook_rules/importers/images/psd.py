@@ -11,12 +11,7 @@ import numpy as np
 from cook_rules.errors import CookError
 from cook_rules.importers.images.channels import bands, full_value, to_rgba
 from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version
-from cook_rules.importers.images.samples import (
-    INKS_GUESSED,
-    SPARE_CHANNELS,
-    FloatPicture,
-    remove_matte,
-)
+from cook_rules.importers.images.samples import INKS_GUESSED, SPARE_CHANNELS, FloatPicture, remove_matte
 from pakformat.arrays import Array
 
 _BITMAP, _GREY, _INDEXED, _RGB, _CMYK, _MULTICHANNEL, _DUOTONE, _LAB = 0, 1, 2, 3, 4, 7, 8, 9
@@ -100,11 +95,8 @@ def _read_document(data: bytes) -> _Document:
     if mode in (_LAB, _MULTICHANNEL):
         name = "Lab" if mode == _LAB else "Multichannel"
         raise CookError(f"its colour mode is {name}, which is not read; save it as RGB")
-    if (
-        version not in (1, 2)
-        or depth not in _SAMPLE_TYPES
-        or not 0 < _COLOUR_CHANNELS.get(mode, 0) <= channels
-    ):
+    has_its_colours = 0 < _COLOUR_CHANNELS.get(mode, 0) <= channels
+    if version not in (1, 2) or depth not in _SAMPLE_TYPES or not has_its_colours:
         raise damaged("its header is impossible")
     check_size(width, height)
     palette, resources = file.section(4), _read_resources(_Reader(file.section(4)))
@@ -148,9 +140,8 @@ def _samples(document: _Document, channels: int) -> Array:
     compression = merged.number(2)
     if compression == _RUN_LENGTH:
         count_size = 4 if document.is_large else 2
-        counts = np.frombuffer(
-            merged.take(document.channels * document.height * count_size), f">u{count_size}"
-        )
+        table = merged.take(document.channels * document.height * count_size)
+        counts = np.frombuffer(table, f">u{count_size}")
         planes = imagecodecs.packbits_decode(merged.take(int(counts[:rows].sum())), out=size)
     elif compression == _ZIP:
         planes = zlib.decompressobj().decompress(merged.rest, size)

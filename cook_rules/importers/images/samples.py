@@ -1,13 +1,11 @@
 """What several image formats do to their samples, undone. Each works in bands, as the largest take gigabytes."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from cook_rules.errors import CookError
 from cook_rules.importers.images.channels import bands, full_value
-from cook_rules.importers.images.picture import LazyPicture, damaged
+from cook_rules.importers.images.picture import LazyPicture
 from pakformat.arrays import Array
 
 INKS_GUESSED = "it is CMYK, and its colours are approximated without a printer's profile; save it as RGB"
@@ -60,14 +58,3 @@ def remove_matte(pixels: Array, matte: int) -> None:
         offset = (blended[:, :-1] - matte) * full / blended[:, -1:]
         straight = matte + offset if pixels.dtype.kind == "f" else np.minimum(matte + np.trunc(offset), full)
         rows[partial, :-1] = np.maximum(straight, 0)
-
-
-@contextmanager
-def decoding() -> Iterator[None]:
-    """Each decoder has errors of its own."""
-    try:
-        yield
-    except (CookError, MemoryError):
-        raise
-    except Exception as error:
-        raise damaged(error) from None

@@ -13,15 +13,9 @@ from PIL import ExifTags
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 from cook_rules.errors import CookError
-from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version
+from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version, decoding
 from cook_rules.importers.images.raster import open_raster
-from cook_rules.importers.images.samples import (
-    INKS_GUESSED,
-    SPARE_CHANNELS,
-    FloatPicture,
-    decoding,
-    remove_matte,
-)
+from cook_rules.importers.images.samples import INKS_GUESSED, SPARE_CHANNELS, FloatPicture, remove_matte
 from pakformat.arrays import Array
 
 _Tag = ExifTags.Base
@@ -66,9 +60,8 @@ def open_tiff(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPict
         warn(INKS_GUESSED)
     if not all(layout.extras) or len(layout.extras) > 1:
         warn(SPARE_CHANNELS)
-    has_plain_samples = (
-        layout.depth in _DEPTHS.get(layout.sample_format, ()) and layout.compression not in _JPEG
-    )
+    has_plain_depth = layout.depth in _DEPTHS.get(layout.sample_format, ())
+    has_plain_samples = has_plain_depth and layout.compression not in _JPEG
     if has_plain_samples and layout.photometric in _COLOUR_CHANNELS and layout.channels <= _MOST_CHANNELS:
         return _open_samples(data, sha256, layout, warn)
     try:
@@ -139,11 +132,9 @@ def _open_samples(data: bytes, sha256: str, layout: _Layout, warn: Callable[[str
 
     size = (layout.height, layout.width) if 5 <= layout.orientation <= 8 else (layout.width, layout.height)
     digest = sha256 + decoder_version(__name__, "imagecodecs", "Pillow")
-    return (
-        FloatPicture(digest, size, decode)
-        if is_hdr
-        else LazyPicture(digest, size, decode, min(layout.depth, 16), bool(alpha))
-    )
+    if is_hdr:
+        return FloatPicture(digest, size, decode)
+    return LazyPicture(digest, size, decode, min(layout.depth, 16), bool(alpha))
 
 
 def _stored_samples(data: bytes, layout: _Layout) -> Array:

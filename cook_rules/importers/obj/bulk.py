@@ -62,9 +62,8 @@ class BulkReader:
 
     def _used(self) -> list[int]:
         """How many rows of each array are filled."""
-        vertices, colors, elements, corners = (
-            self._counts[name].tolist() for name in ("vertices", "colors", "elements", "corners")
-        )
+        vertices = self._counts["vertices"].tolist()
+        colors, elements, corners = (int(self._counts[name]) for name in ("colors", "elements", "corners"))
         return [*vertices, colors, elements, elements, corners, corners, corners]
 
 

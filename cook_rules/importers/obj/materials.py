@@ -10,7 +10,7 @@ from cook_rules.drafts.source import Linker, Lookup, Source
 from cook_rules.errors import CookError
 from cook_rules.importers.bump import bump_content
 from cook_rules.importers.images.opening import picture_beside
-from cook_rules.importers.materials import link_texture
+from cook_rules.importers.materials import fraction, link_texture
 from cook_rules.importers.obj.maps import Map, bind, lost_options
 from cook_rules.importers.obj.mtl import Definition
 from cook_rules.parsing.text import encode_json
@@ -21,7 +21,9 @@ _Numbers = dict[str, list[float]]
 _Warn = Callable[[str], None]
 
 
-def build_material(name: str, definition: Definition, link: Linker) -> MaterialDraft:
+def build_material(name: str, definition: Definition | None, link: Linker) -> MaterialDraft:
+    if not definition:
+        return MaterialDraft(Material(name))
     library = definition.library
 
     def warn(message: str) -> None:
@@ -60,28 +62,24 @@ def _factors(name: str, numbers: _Numbers, maps: dict[str, Map], opacity: float)
     rest = {key: values for key, values in numbers.items() if key not in _MAPPED}
     return Material(
         name=name,
-        base_color=(*map(_fraction, color), opacity),
+        base_color=(*map(fraction, color), opacity),
         emissive=tuple(max(value, 0) / strength for value in emissive),
         emissive_strength=strength,
-        metallic=_fraction(numbers.get("pm", ["metallic" in maps])[0]),
-        roughness=_fraction(numbers.get("pr", [roughness])[0]),
+        metallic=fraction(numbers.get("pm", ["metallic" in maps])[0]),
+        roughness=fraction(numbers.get("pr", [roughness])[0]),
         ior=max(numbers.get("ni", [1.5])[0], 1),
-        transmission=_fraction(fmean(numbers.get("tf", [0]))) if is_pbr else 0,
+        transmission=fraction(fmean(numbers.get("tf", [0]))) if is_pbr else 0,
         extras=encode_json({"mtl": rest} if rest else None),
     )
 
 
-def _fraction(value: float) -> float:
-    return min(max(float(value), 0), 1)
-
-
 def _opacity(numbers: _Numbers, warn: _Warn) -> float:
     if "d" in numbers:
-        return _fraction(numbers["d"][0])
+        return fraction(numbers["d"][0])
     if "tr" in numbers:
         if numbers["tr"][0] >= 1:
             warn("Tr 1 makes it invisible, though MeshLab and some scanners mean opaque; if so, add `d 1`")
-        return 1 - _fraction(numbers["tr"][0])
+        return 1 - fraction(numbers["tr"][0])
     # Maya has no d. It writes illum 4, and the opacity as Tf.
     if numbers.get("illum", [0])[0] == 4 and 0 < (passed := fmean(numbers.get("tf", [1]))) < 1:
         warn(f"it has no d, so Tf is taken for its opacity, as Maya means it; add `d {passed:.2g}` or `d 1`")

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from cook_rules.drafts.material import MaterialDraft
 from cook_rules.drafts.mesh import MeshDraft
 from cook_rules.drafts.source import Linker, Part, Sibling, Source
 from cook_rules.importers.obj.geometry import Piece, split
@@ -14,7 +13,6 @@ from cook_rules.importers.obj.parse import Group, parse
 from cook_rules.importers.scenes import attach
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.parsing.paths import UniqueNames
-from pakformat.schema.material import Material
 from pakformat.schema.scene import Entity, Scene
 
 
@@ -35,10 +33,7 @@ def read(source: Source, settings: ImportSettings) -> Iterator[Part]:
             piece.primitive.normal_map_uv = 0
         if piece.material not in materials:
             materials[piece.material] = Sibling(unique("material", name))
-            build = (
-                partial(build_material, name, definition) if definition else partial(_plain_material, name)
-            )
-            yield Part("material", materials[piece.material].name, build)
+            yield Part("material", materials[piece.material].name, partial(build_material, name, definition))
     names = _mesh_names(document.groups, groups)
     # A mesh with its group's own name chooses first, so that a made-up name never takes its UUID.
     by_claim = sorted(names, key=lambda group: names[group] != (document.groups[group].name or "default"))
@@ -70,14 +65,9 @@ def _mesh_names(groups: list[Group], used: Collection[int]) -> dict[int, str]:
     return names
 
 
-def _plain_material(name: str, _: Linker) -> MaterialDraft:
-    return MaterialDraft(Material(name))
-
-
 def _mesh(pieces: list[Piece], materials: dict[int, Sibling], link: Linker) -> MeshDraft:
-    slots = {
-        m: slot for slot, m in enumerate(dict.fromkeys(piece.material for piece in pieces if piece.material))
-    }
+    worn = dict.fromkeys(piece.material for piece in pieces if piece.material)
+    slots = {material: slot for slot, material in enumerate(worn)}
     for material in slots:
         link(materials[material], "material")
     for piece in pieces:

@@ -20,9 +20,8 @@ def read_flac(file: BinaryIO) -> Header:
         blocks[kind & ~_IS_LAST] = take(file, int.from_bytes(size))
     block_size, packed = unpack(">2xH6xQ", blocks.get(_STREAM_INFO, b""))
     rate, channels, frames = packed >> 44, (packed >> 41 & 7) + 1, packed & (1 << 36) - 1
-    expect(
-        block_size and (sync := take(file, 2)) in (_FIXED_SYNC, _VARIABLE_SYNC), "its first frame is damaged"
-    )
+    is_in_sync = block_size and (sync := take(file, 2)) in (_FIXED_SYNC, _VARIABLE_SYNC)
+    expect(is_in_sync, "its first frame is damaged")
     if not frames:
         raise ForeignSound("it does not say how long it is, as it was written into a pipe")
     if sync == _FIXED_SYNC:

@@ -3,14 +3,7 @@
 import re
 from typing import BinaryIO, NamedTuple
 
-from pakformat.payloads.sound.header import (
-    CUT_SHORT,
-    DamagedSound,
-    ForeignSound,
-    Header,
-    expect,
-    size_of,
-)
+from pakformat.payloads.sound.header import CUT_SHORT, DamagedSound, ForeignSound, Header, expect, size_of
 
 _MPEG_1 = 3
 _RATES = {_MPEG_1: (44100, 48000, 32000), 2: (22050, 24000, 16000), 0: (11025, 12000, 8000)}

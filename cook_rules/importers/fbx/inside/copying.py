@@ -24,12 +24,11 @@ def copy(value: Any, shape: Any) -> Any:
     if isinstance(shape, list):
         return [copy(value[index], shape[0]) for index in range(len(value))]
     # A name such as `props as user` copies one attribute a second way.
-    return SimpleNamespace(
-        **{
-            name.rpartition(" as ")[2]: copy(getattr(value, name.partition(" as ")[0]), inner)
-            for name, inner in shape.items()
-        }
-    )
+    attributes = {}
+    for name, inner in shape.items():
+        own_name, _, new_name = name.partition(" as ")
+        attributes[new_name or own_name] = copy(getattr(value, own_name), inner)
+    return SimpleNamespace(**attributes)
 
 
 def typed_id(element: Any) -> int:

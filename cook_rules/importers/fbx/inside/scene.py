@@ -45,9 +45,8 @@ def _is_idle(node: Any) -> bool:
     props = _properties(_ROTATION_SPACE, keep(node.props))
     if props.get("RotationActive", [1])[0] and not props.get("RotationSpaceForLimitOnly", [0])[0]:
         return False
-    return any(
-        (*props.get("PreRotation", ()), *props.get("PostRotation", ()), copy(node.rotation_order, None))
-    )
+    turns = (*props.get("PreRotation", ()), *props.get("PostRotation", ()))
+    return any(turns) or bool(copy(node.rotation_order, None))
 
 
 def _aimed(loaded: Any) -> list[str]:
@@ -64,9 +63,8 @@ _PROPERTY = ("name", "flags", "value_int", "value_vec4", "value_str")
 _USER, _HIDDEN = 2, 4  # ufbx's PropFlags, as are the next
 _VALUE_COUNTS = {1 << 20: 1, 1 << 21: 2, 1 << 22: 3, 1 << 23: 4}
 _STREAM = {"exists": None, "values": numbers, "indices": indices}
-_MAP = dict.fromkeys(("has_value", "value_vec4", "value_components", "texture_enabled")) | {
-    "texture": typed_id
-}
+_MAP_VALUE = ("has_value", "value_vec4", "value_components", "texture_enabled")
+_MAP = {**dict.fromkeys(_MAP_VALUE), "texture": typed_id}
 _COUNTED = "bones constraints cache_deformers nurbs_surfaces nurbs_curves line_curves lod_groups"
 _PLACEMENT = ("Translation", "Rotation", "Scaling", "TextureRotationPivot", "TextureScalingPivot", "UVSwap")
 _ROTATION_SPACE = ("RotationActive", "RotationSpaceForLimitOnly", "PreRotation", "PostRotation")
@@ -116,15 +114,8 @@ _SCENE: dict[str, Any] = {
     ],
     "meshes": [
         {
-            **dict.fromkeys(
-                (
-                    "name",
-                    "num_vertices",
-                    "num_triangles",
-                    "subdivision_display_mode",
-                    "subdivision_preview_levels",
-                )
-            ),
+            **dict.fromkeys(("name", "num_vertices", "num_triangles")),
+            **dict.fromkeys(("subdivision_display_mode", "subdivision_preview_levels")),
             **dict.fromkeys(("vertex_position", "vertex_normal", "vertex_color"), _STREAM),
             "instances": [typed_id],
             "materials": [typed_id],

@@ -45,9 +45,8 @@ def describe_mesh(payload: bytes) -> Facts:
 def describe_material(payload: bytes) -> Facts:
     material = payloads.load_material(payload)
     textures = {binding.slot: str(binding.texture) for binding in material.textures}
-    factors = {
-        name: getattr(material, name) for name in ("base_color", "metallic", "roughness", "double_sided")
-    }
+    names = ("base_color", "metallic", "roughness", "double_sided")
+    factors = {name: getattr(material, name) for name in names}
     optional = {"references": _references(material.references)} if material.references else {}
     return {"alpha_mode": material.alpha_mode, **factors, "textures": textures, **optional}
 
@@ -69,13 +68,8 @@ def describe_scene(payload: bytes) -> Facts:
 
 def describe_animation(payload: bytes) -> Facts:
     animation = payloads.load_animation(payload)
-    keys = sum(len(channel.times) for channel in animation.channels)
-    return {
-        "duration": animation.duration,
-        "channels": len(animation.channels),
-        "keys": keys,
-        "packed": is_packed(payload),
-    }
+    counts = {"channels": len(animation.channels), "keys": sum(len(c.times) for c in animation.channels)}
+    return {"duration": animation.duration, **counts, "packed": is_packed(payload)}
 
 
 def describe_shader(payload: bytes) -> Facts:

@@ -61,7 +61,8 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 def read(source: Source, settings: ImportSettings) -> list[Part]:
     file = convert(decode_json(source.data), _File, "correct that value")
     textures = _textures(file)
-    loose = {slot: textures.pop(slot) for slot in ("roughness", "metallic") if slot in textures}
+    grey_slots: list[str] = ["roughness", "metallic"]
+    loose = {slot: textures.pop(slot) for slot in grey_slots if slot in textures}
     has_metallic_map = bool(file.metallic_roughness_texture) or "metallic" in loose
     packed = _packed_part(source, loose, textures) if loose else None
     if packed:

@@ -44,12 +44,8 @@ def triangulate(positions: Array, sizes: Array, corners: Array | None = None) ->
 
 
 def _for_kernel(positions: Array, sizes: Array, corners: Array) -> tuple[Array, Array, Array, int]:
-    return (
-        np.ascontiguousarray(positions, np.float32),
-        np.ascontiguousarray(corners, np.uint32),
-        np.ascontiguousarray(sizes, np.int32),
-        len(sizes),
-    )
+    positions, corners = np.ascontiguousarray(positions, np.float32), np.ascontiguousarray(corners, np.uint32)
+    return positions, corners, np.ascontiguousarray(sizes, np.int32), len(sizes)
 
 
 def ranges(starts: Array, sizes: Array) -> Array:

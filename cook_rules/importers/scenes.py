@@ -1,7 +1,7 @@
 """What the scene importers share: transforms, and putting parents before their children."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -45,6 +45,11 @@ def place(entity: Entity, column_major: Sequence[float]) -> bool:
     entity.rotation = unit_quaternion(rows[max(range(4), key=lambda n: rows[n][n])])
     entity.translation, entity.scale = tuple(matrix[:3, 3].tolist()), tuple(scale.tolist())
     return bool(np.abs(entity.matrix - matrix).max() <= 1e-4 * max(np.abs(scale).max(), 1e-6))
+
+
+def place_node(entity: Entity, column_major: Sequence[float], warn: Callable[[str], None]) -> None:
+    if not place(entity, column_major):
+        warn(f"the node {entity.name or entity.node!r} is sheared, which is lost; apply its transform")
 
 
 def parents_first(roots: Sequence[int], children: Sequence[Sequence[int]]) -> dict[int, int]:

@@ -52,16 +52,14 @@ def build_index(
         folded = record.path.translate(folds).encode() if folds else path
         path_buckets.append(crc32(folded.lower()) >> shift)
     uuid_buckets = [start >> shift for (start,) in iter_unpack(">I28x", table)]
-    index = b"".join(
-        (
-            details,
-            _bucket_starts(uuid_buckets, bits),
-            _bucket_starts(path_buckets, bits),
-            _words(sorted(range(len(records)), key=path_buckets.__getitem__)),
-            _words([code for pair in sorted(folds.items()) for code in pair]),
-            *sorted(removals),
-            text,
-        )
+    sections: tuple[bytes | bytearray, ...] = (
+        details,
+        _bucket_starts(uuid_buckets, bits),
+        _bucket_starts(path_buckets, bits),
+        _words(sorted(range(len(records)), key=path_buckets.__getitem__)),
+        _words([code for pair in sorted(folds.items()) for code in pair]),
+        *sorted(removals),
+        text,
     )
     footer = layout.Footer(
         flags=layout.PARTIAL * manifest.partial | layout.PATCH * bool(manifest.base) | index_flags,
@@ -74,7 +72,7 @@ def build_index(
         platform=manifest.platform.encode(),
         stamp=manifest.stamp.encode(),
     )
-    return bytes(table), index, footer
+    return bytes(table), b"".join(sections), footer
 
 
 def footer_crc(header: bytes, footer: bytes) -> int:

@@ -10,9 +10,8 @@ from pakformat.schema.scene import Camera
 # FBX's cameras look along +X, and a scene's along -Z.
 CAMERA_TURN = (0, -math.sqrt(0.5), 0, math.sqrt(0.5))
 # Old files list the editor's own viewports as cameras.
-_VIEWPORTS = {
-    f"Producer {view}" for view in ("Perspective", "Top", "Bottom", "Front", "Back", "Right", "Left")
-}
+_VIEWS = ("Perspective", "Top", "Bottom", "Front", "Back", "Right", "Left")
+_VIEWPORTS = {f"Producer {view}" for view in _VIEWS}
 _LARGEST = 1e30
 _DEFAULT_PLANES = (10, 4000)  # FBX's own, in the file's units
 _NEAR = 0.1  # metres

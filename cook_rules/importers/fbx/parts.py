@@ -81,10 +81,8 @@ def _unlinked(clip: AnimationDraft, _: Linker) -> AnimationDraft:
 def _warn_of_losses(source: Source, scene: Any) -> None:
     if lost := [what for name, what in _NOT_POLYGONS.items() if getattr(scene, name)]:
         source.warn(f"its {', '.join(lost)} are not cooked; convert them to plain polygons")
-    if any(
-        mesh.subdivision_display_mode >= _SHOWN_SMOOTH and mesh.subdivision_preview_levels
-        for mesh in scene.meshes
-    ):
+    shown_smooth = (mesh for mesh in scene.meshes if mesh.subdivision_display_mode >= _SHOWN_SMOOTH)
+    if any(mesh.subdivision_preview_levels for mesh in shown_smooth):
         source.warn("its subdivision surfaces are cooked as their cages; apply the smoothing before export")
     if any(cluster.bone_node is None and any(cluster.weights) for cluster in scene.skin_clusters):
         source.warn("some of its skin weights are for bones that it lacks; export the whole skeleton")

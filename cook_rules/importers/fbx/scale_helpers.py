@@ -40,12 +40,9 @@ def fold_scale_helpers(source: Source, scene: Any, takes: list[Take]) -> None:
             nodes[helper].name = f"{nodes[owner].name} scale"
             uneven.append(nodes[helper].name)
     if uneven and takes and not scene.meshes:
-        source.warn(
-            Note(
-                f"its bones that are scaled unevenly or to zero keep their scale on a child, such as {uneven[0]!r}, "
-                "which a character has only if its own file scales them so; export the takes with the character"
-            )
-        )
+        cause = f"its bones that are scaled unevenly or to zero keep their scale on a child, such as {uneven[0]!r}"
+        effect = "which a character has only if its own file scales them so"
+        source.warn(Note(f"{cause}, {effect}; export the takes with the character"))
 
 
 def _can_divide(scales: Array) -> bool:

@@ -43,9 +43,8 @@ def describe_scene(source: Source, scene: Any, meshes: list[MeshPart]) -> tuple[
                 described.skins.append(_skin(layout, mesh.skinning.name, joints))
     for number, place in layout.places.items():
         node = scene.nodes[number]
-        if node.camera is not None and (
-            camera := read_camera(source, scene, scene.cameras[node.camera], layout.name_of(place))
-        ):
+        lens = None if node.camera is None else scene.cameras[node.camera]
+        if lens and (camera := read_camera(source, scene, lens, layout.name_of(place))):
             _turned_child(layout, place, CAMERA_TURN).camera = len(described.cameras)
             described.cameras.append(camera)
         if node.light is not None:

@@ -65,11 +65,8 @@ def _clusters(
 
 
 def _warn_of_losses(source: Source, skins: list[Any], mesh: Any, label: str) -> None:
-    if any(
-        skin.skinning_method == "DUAL_QUATERNION"
-        or (skin.skinning_method == "BLENDED_DQ_LINEAR" and any(skin.dq_weights))
-        for skin in skins
-    ):
+    blends = any(any(skin.dq_weights) for skin in skins if skin.skinning_method == "BLENDED_DQ_LINEAR")
+    if blends or any(skin.skinning_method == "DUAL_QUATERNION" for skin in skins):
         source.warn(f"the dual-quaternion skin of {label!r} is cooked as a linear one; bind it as linear")
     if len(mesh.instances) > 1:
         source.warn(

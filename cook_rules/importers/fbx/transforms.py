@@ -31,10 +31,8 @@ def upright_root(metadata: Any) -> Numbers:
 def _turned_plainly(node: Any) -> tuple[Numbers, Numbers]:
     """The translation and rotation that the node's own angles give, about X, then Y, then Z."""
     translation, applied, _ = node.local_transform
-    x, y, z = (
-        _turn((*(axis * np.sin(half)), np.cos(half)))
-        for axis, half in zip(np.eye(3), np.radians(node.euler_rotation) / 2, strict=True)
-    )
+    halves = np.radians(node.euler_rotation) / 2
+    x, y, z = (_turn((*(np.eye(3)[axis] * np.sin(half)), np.cos(half))) for axis, half in enumerate(halves))
     matrix = _turn(node.adjust_pre_rotation) @ z @ y @ x
     # The node's origin swings about the rotation pivot, so the translation changes too.
     pivot = np.array(node.props.get("RotationPivot", [0] * 3)[:3])

@@ -81,9 +81,8 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
         get = document.integers if name.startswith("JOINTS") else document.floats
         return unpacked[name] if name in unpacked else get(given.attributes[name], *widths)
 
-    attributes = {
-        s: read(name, *widths) for name, (s, widths) in _ATTRIBUTES.items() if name in given.attributes
-    }
+    present = {name: known for name, known in _ATTRIBUTES.items() if name in given.attributes}
+    attributes = {semantic: read(name, *widths) for name, (semantic, widths) in present.items()}
     influences = [
         (read(name, 4), read(weights, 4))
         for name in sorted(given.attributes)
@@ -110,10 +109,8 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
         attributes["joints"], attributes["weights"] = _heaviest_four(influences)
     if indices is None:
         document.budget.spend(4 * count, "its indices")
-        if given.indices is None:
-            indices = np.arange(count, dtype=np.uint32)
-        else:
-            indices = document.integers(given.indices, 1)[:, 0]
+        listed = None if given.indices is None else document.integers(given.indices, 1)
+        indices = np.arange(count, dtype=np.uint32) if listed is None else listed[:, 0]
     if len(indices) and indices.max() >= count:
         raise broken(f"it has the index {indices.max()}, and only {count} vertices")
     topology, indices = _assemble(_TRIANGLES if draco else given.mode, indices)

@@ -11,7 +11,7 @@ from cook_rules.importers.gltf.draco import decode_draco
 from cook_rules.importers.gltf.meshes import drawn_primitives
 from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.gltf.variants import declared_variants, materials_by_variant
-from cook_rules.importers.scenes import attach, parents_first, place, unit_quaternion
+from cook_rules.importers.scenes import attach, parents_first, place_node, unit_quaternion
 from cook_rules.parsing.text import encode_json
 from pakformat.arrays import Array
 from pakformat.schema.scene import Camera, Entity, Joint, Light, Scene, Skin, Swap
@@ -58,10 +58,8 @@ def build_scene(document: Document, given: schema.Scene, link: Linker) -> Scene:
         if node.matrix is None:
             entity.translation, entity.scale = node.translation, node.scale
             entity.rotation = unit_quaternion(node.rotation)
-        elif not place(entity, node.matrix):
-            document.source.warn(
-                f"the node {entity.name or number!r} is sheared, which is lost; apply its transform"
-            )
+        else:
+            place_node(entity, node.matrix, document.source.warn)
         if node.mesh is not None:
             attach(entity, link(item(document.meshes, node.mesh, "mesh"), "mesh"))
             entity.weights = tuple(node.weights)

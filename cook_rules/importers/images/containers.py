@@ -55,19 +55,18 @@ def _pictures(surfaces: Surfaces, swizzle: str, sha256: str) -> list[Picture]:
             n for n in range(surfaces.level_count) if not surfaces.depth or index < surfaces.slices_in(n)
         ]
         top, *mips = (partial(_decode, surfaces, swizzle, index, n) for n in levels)
-        pictures.append(
-            LazyPicture(
-                f"{sha256} {index}{version}",
-                (surfaces.width, surfaces.height),
-                top,
-                bits,
-                may_have_alpha=bits < 32 and swizzle[3] != "1" and surfaces.alpha_meaning != "data",
-                mips=mips,
-                alpha_meaning=surfaces.alpha_meaning,
-                lacks_blue=swizzle[:2].isalpha() and swizzle[2] == "0",
-                doubt=surfaces.doubt,
-            )
+        picture = LazyPicture(
+            f"{sha256} {index}{version}",
+            (surfaces.width, surfaces.height),
+            top,
+            bits,
+            may_have_alpha=bits < 32 and swizzle[3] != "1" and surfaces.alpha_meaning != "data",
+            mips=mips,
+            alpha_meaning=surfaces.alpha_meaning,
+            lacks_blue=swizzle[:2].isalpha() and swizzle[2] == "0",
+            doubt=surfaces.doubt,
         )
+        pictures.append(picture)
     return pictures
 
 

@@ -8,7 +8,7 @@ import zstandard
 
 from cook_rules.drafts.source import DecodeBudget
 from cook_rules.errors import CookError
-from cook_rules.importers.images.picture import damaged
+from cook_rules.importers.images.picture import damaged, decoding
 from cook_rules.importers.images.pixel_formats import PIXEL_FORMATS
 from cook_rules.importers.images.surfaces import Surfaces, format_refused
 from pakformat.payloads.texture import HEADER, LEVEL, read_metadata
@@ -62,9 +62,7 @@ def _setting(metadata: dict[bytes, bytes], key: str, pattern: bytes) -> str:
 
 
 def _inflate(stored: bytes, scheme: int, size: int) -> bytes:
-    try:
+    with decoding():
         if scheme == _ZSTANDARD:
             return zstandard.ZstdDecompressor().stream_reader(stored).read(size + 1)
         return zlib.decompressobj().decompress(stored, size + 1) if scheme else stored
-    except (zlib.error, zstandard.ZstdError) as error:
-        raise damaged(error) from None

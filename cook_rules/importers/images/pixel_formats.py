@@ -84,7 +84,7 @@ def _packed(channels: str, *widths: int, signed: bool = False) -> PixelFormat:
 def _integers(channels: str, bits: int, signed: bool) -> PixelFormat:
     if not signed:
         return _plain(channels, f"<u{bits // 8}")
-    return _packed(channels[::-1], *[bits] * len(channels), signed=signed)
+    return _packed(channels[::-1], *[bits] * len(channels), signed=True)
 
 
 def _plain(channels: str, dtype: str) -> PixelFormat:

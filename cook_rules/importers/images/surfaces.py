@@ -37,10 +37,8 @@ class Surfaces:
             raise CookError("it is an array of volumes, which Vulkan lacks; save each as a file")
         if self.depth and max(self.width, self.height, self.depth) > MAX_VOLUME_SIDE:
             raise CookError(f"a volume's limit is {MAX_VOLUME_SIDE} a side; make it smaller")
-        if (
-            self.faces not in (1, 6)
-            or self.level_count > max(self.width, self.height, self.depth).bit_length()
-        ):
+        most_levels = max(self.width, self.height, self.depth).bit_length()
+        if self.faces not in (1, 6) or self.level_count > most_levels:
             raise damaged("its count of faces or levels is impossible")
         if self.faces == 6 and self.width != self.height:
             raise damaged("its cube faces are not square")

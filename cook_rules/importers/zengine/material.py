@@ -56,9 +56,8 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
         raise CookError(
             "it has none of a ZEngine material's keys; save it in the editor again, or exclude it"
         )
-    maps = {
-        _SLOTS[name]: str(texture.uuid) for name, texture in sorted(file.textures.items()) if texture.uuid.int
-    }
+    textures = sorted(file.textures.items())
+    maps = {_SLOTS[name]: str(texture.uuid) for name, texture in textures if texture.uuid.int}
     if file.alpha_mode == "LEGACY" and "metallic_roughness" in maps:
         maps.setdefault("occlusion", maps["metallic_roughness"])
 

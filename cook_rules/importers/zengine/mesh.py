@@ -10,7 +10,7 @@ from cook_rules.drafts.mesh import MeshDraft, PrimitiveDraft
 from cook_rules.drafts.source import DecodeBudget, Linker, Part, Sibling, Source
 from cook_rules.errors import CookError
 from cook_rules.importers.polygons import require_finite
-from cook_rules.importers.scenes import attach, parents_first, place
+from cook_rules.importers.scenes import attach, parents_first, place_node
 from cook_rules.importers.settings import ImportSettings
 from pakformat.arrays import Array
 from pakformat.schema.scene import Entity, Scene
@@ -83,13 +83,9 @@ def read(source: Source, settings: ImportSettings) -> Iterator[Part]:
         for node, parent in parents.items():
             if node_names.get(node, -1) >= len(names) or node_meshes.get(node, -1) >= len(submeshes):
                 raise _broken(f"node {node} refers to a name or a submesh that is not there")
-            entity = Entity(
-                names[node_names[node]] if node in node_names else "", "", places.get(parent, -1), node
-            )
-            if not place(entity, matrices[node].tolist()):
-                source.warn(
-                    f"the node {entity.name or node!r} is sheared, which is lost; apply its transform"
-                )
+            name = names[node_names[node]] if node in node_names else ""
+            entity = Entity(name, "", places.get(parent, -1), node)
+            place_node(entity, matrices[node].tolist(), source.warn)
             if node in node_meshes:
                 attach(entity, link(Sibling(""), "mesh"))
                 entity.primitive = node_meshes[node]
@@ -117,9 +113,8 @@ def _primitive(
     ):
         raise _broken(f"submesh {number} has vertices or indices that are out of range")
     budget.spend(own.nbytes + used.nbytes, f"submesh {number}")
-    return PrimitiveDraft(
-        "triangles", {"position": own[:, :3], "normal": own[:, 3:6], "uv0": own[:, 6:]}, used
-    )
+    attributes = {"position": own[:, :3], "normal": own[:, 3:6], "uv0": own[:, 6:]}
+    return PrimitiveDraft("triangles", attributes, used)
 
 
 def _parents(listed: list[int]) -> dict[int, int]:

@@ -24,11 +24,8 @@ def sample_takes(loaded: Any, with_angles: bool) -> list[SimpleNamespace]:
     """Those that have keys. `with_angles` adds the nodes' angles and scaling as the file has them."""
     frame_rate = keep(loaded.settings).frames_per_second
     rate = frame_rate * math.ceil(_LEAST_RATE / frame_rate) if 1 <= frame_rate <= 1000 else _LEAST_RATE
-    takes = []
-    for stack in copy(loaded.anim_stacks, [keep]):
-        if curves := _curves(stack):
-            takes.append(_Sampler(loaded, stack, curves, rate, with_angles).take())
-    return takes
+    stacks = [(stack, _curves(stack)) for stack in copy(loaded.anim_stacks, [keep])]
+    return [_Sampler(loaded, stack, curves, rate, with_angles).take() for stack, curves in stacks if curves]
 
 
 def _curves(stack: Any) -> list[SimpleNamespace]:

@@ -23,18 +23,16 @@ class Layout:
                 needed.add(parent)
         for number, parent in parents.items():
             node, self.places[number] = nodes[number], len(self.entities)
-            entity = Entity(
-                node.name, encode_json(node.user), self.places.get(parent, -1), number, **node.pose
-            )
+            extras = encode_json(node.user)
+            entity = Entity(node.name, extras, self.places.get(parent, -1), number, **node.pose)
             entity.hidden = number not in needed and (parent < 0 or parent in needed or not _is_on(node))
             self.entities.append(entity)
             if node.mesh is None:
                 continue
             # Only its mesh is hidden, so that gets an entity.
             if number in needed and number not in self.shown:
-                self.entities.append(
-                    Entity(parent=self.places[number], node=len(nodes) + number, hidden=True)
-                )
+                holder = Entity(parent=self.places[number], node=len(nodes) + number, hidden=True)
+                self.entities.append(holder)
             self.mesh_places[number] = len(self.entities) - 1
 
     def add_child(self, parent: int) -> int:

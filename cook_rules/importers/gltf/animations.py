@@ -40,9 +40,8 @@ def build_animation(document: Document, given: schema.Animation, _: Linker) -> A
         # Quantising leaves them off unit length.
         if path == "rotation" and sampler.interpolation != "CUBICSPLINE":
             lengths = np.sqrt((values.astype(np.float64) ** 2).sum(1, keepdims=True))
-            values = (values / np.where((np.abs(lengths - 1) > 1e-6) & (lengths > 0), lengths, 1)).astype(
-                np.float32
-            )
+            is_off = (np.abs(lengths - 1) > 1e-6) & (lengths > 0)
+            values = (values / np.where(is_off, lengths, 1)).astype(np.float32)
         channels.append(Channel(node.name or "", target, path, sampler.interpolation.lower(), times, values))
     animation = Animation(given.name or "", encode_json(given.extras), channels)
     return AnimationDraft(animation, _rest_nodes(document, {channel.node for channel in channels}))

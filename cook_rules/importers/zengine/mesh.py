@@ -105,12 +105,8 @@ def _primitive(
     vertex_count, index_count, first_vertex, first_index = fields[:4]
     own = vertices[first_vertex : first_vertex + vertex_count]
     used = indices[first_index : first_index + index_count]
-    if (
-        (len(own), len(used)) != (vertex_count, index_count)
-        or not len(used)
-        or len(used) % 3
-        or used.max() >= len(own)
-    ):
+    is_all_there = (len(own), len(used)) == (vertex_count, index_count)
+    if not is_all_there or not len(used) or len(used) % 3 or used.max() >= len(own):
         raise _broken(f"submesh {number} has vertices or indices that are out of range")
     budget.spend(own.nbytes + used.nbytes, f"submesh {number}")
     attributes = {"position": own[:, :3], "normal": own[:, 3:6], "uv0": own[:, 6:]}

@@ -16,7 +16,7 @@ from pakformat import AssetNotFound, DamagedPak, Mount, Pak, PakError, WrongPak
 from pakformat.payloads.scene import encode_scene, load_scene
 from pakformat.schema.scene import Swap, Variant
 from tests.support.mutation import mend, mutate
-from tests.support.project import Project, run
+from tests.support.project import Project, zpkg
 from tests.support.readers import exercise_pak, exercise_payload, read_in_c
 from tests.support.samples import atlas, rich_model, rule, sidecar, solid
 from tests.support.tools import SANITIZE, compile_c, posix_only
@@ -88,7 +88,7 @@ def test_later_layers_win_and_a_patch_removes_and_moves(c_reader, project):
     dlc = Project(project.root / "dlc").write({"C.txt": "dlc", "z.txt": "z"})
     dlc.cook()
     old, patch = project.root / "old/game.pak", project.root / "patch.pak"
-    run("zpkg", "patch", old, project.pak, "-o", patch)
+    zpkg("patch", old, project.pak, "-o", patch)
     answers = both(c_reader, [old, dlc.pak, patch], [f"{letter}.txt" for letter in "abcdez"])
     assert answers == [b"2", NOT_FOUND, b"dlc", NOT_FOUND, b"d", b"z"]
     assert "not mounted" in read_in_c(c_reader, [dlc.pak, patch], [])[0]
@@ -129,7 +129,7 @@ def test_a_kind_of_a_later_release_is_plain_bytes(c_reader, cooked, tmp_path):
         data[pak.index.sections.details + 20 * pak.index.row("b.txt", exact=True) + 15] = 200
     (tmp_path / "a.pak").write_bytes(mend(data, original))
     assert both(c_reader, [tmp_path / "a.pak"], ["b.txt"]) == [b"outer"]
-    assert json.loads(run("zpkg", "info", tmp_path / "a.pak", "b.txt", "--json").out)["kind"] == "file"
+    assert json.loads(zpkg("info", tmp_path / "a.pak", "b.txt", "--json").out)["kind"] == "file"
 
 
 @pytest.mark.parametrize("flags", [2, 3, 64, 64 | 8, 1 | 4, 32])
@@ -144,7 +144,7 @@ def test_an_entry_with_unknown_flags_is_refused_alone_and_not_as_damage(cooked, 
         for use in (pak.read, pak.regions, mount.read, mount.open, lambda name: pak.read_range(name, 1, 1)):
             with pytest.raises(WrongPak, match=f"b.txt cannot be read: {cause}"):
                 use("b.txt")
-    said = run("zpkg", "verify", later, code=1).err
+    said = zpkg("verify", later, code=1).err
     assert cause in said
     assert "damaged" not in said
 
@@ -161,7 +161,7 @@ def test_a_file_without_the_magic_says_to_check_the_file_and_the_offset(cooked, 
 def test_a_patch_to_another_stamp_mounts_with_its_base_under_the_new_one(c_reader, cooked, tmp_path):
     cooked.cook("stamp=v8", "output=v8")
     pair = [cooked.pak, tmp_path / "patch.pak"]
-    run("zpkg", "patch", cooked.pak, cooked.root / "v8/game.pak", "-o", pair[1])
+    zpkg("patch", cooked.pak, cooked.root / "v8/game.pak", "-o", pair[1])
     with Mount(stamp="v8").add(*pair) as mount:
         assert mount.read("b.txt") == b"outer"
     assert read_in_c(c_reader, pair, ["b.txt"], "--stamp=v8", "--together") == [b"outer"]
@@ -267,8 +267,8 @@ def test_a_bad_entry_fails_alone_and_by_name(c_reader, cooked, tmp_path):
             pak.read("a/b.txt")
     damaged, sound = read_in_c(c_reader, [bad], ["a/b.txt", "b.txt"])
     assert ("damaged" in damaged, sound) == (True, b"outer")
-    assert "a/b.txt" in run("zpkg", "verify", bad, code=1).err
-    assert "a/b.txt" in run("zpkg", "extract", bad, "-o", tmp_path, code=1).err
+    assert "a/b.txt" in zpkg("verify", bad, code=1).err
+    assert "a/b.txt" in zpkg("extract", bad, "-o", tmp_path, code=1).err
     assert len(list((tmp_path / "assets").iterdir())) == len(cooked.records) - 1
 
 
@@ -321,6 +321,6 @@ def test_both_readers_survive_cuts_and_mutations_with_mended_checksums(cooked, t
 
 def test_zpkg_says_plainly_what_is_wrong(cooked, tmp_path):
     assert "no asset nothing.png" in cooked.zpkg("info", "nothing.png", code=1).err
-    assert "cannot be opened" in run("zpkg", "list", tmp_path / "absent.pak", code=1).err
+    assert "cannot be opened" in zpkg("list", tmp_path / "absent.pak", code=1).err
     assert [row["path"] for row in json.loads(cooked.zpkg("list", "--json").out)] == list(cooked.records)
     assert json.loads(cooked.zpkg("info", "--json").out)["stamp"] == "v7"

@@ -21,7 +21,7 @@ from pakformat import Mount, Pak, payloads
 from pakformat.container.manifest import decode_manifest
 from pakformat.schema.kinds import KINDS
 from tests.support.clips import by_the_specification
-from tests.support.project import environment, run
+from tests.support.project import environment, run, zpkg
 from tests.support.readers import read_in_c
 from tests.support.schema import numbers_in_python
 from tests.support.tools import ROOT, compile_c, missing, posix_only
@@ -61,7 +61,7 @@ def as_recorded(value, record):
 
 @each_pak
 def test_a_stored_pak_and_its_manifest_are_undamaged(project, name):
-    run("zpkg", "verify", stored(project, name))
+    zpkg("verify", stored(project, name))
     with Pak(stored(project, name)) as pak:
         beside = decode_manifest(stored(project, f"{name}.manifest.json").read_bytes(), name)
         assert [(r.uuid, r.stored_sha256) for r in beside.records] == [
@@ -102,7 +102,7 @@ def test_both_readers_list_what_a_stored_asset_uses(c_reader):
 
 @each_project
 def test_a_stored_patch_applies(project, tmp_path):
-    run("zpkg", "apply", stored(project, "game.pak"), stored(project, "update.pak"), "-o", tmp_path / "new")
+    zpkg("apply", stored(project, "game.pak"), stored(project, "update.pak"), "-o", tmp_path / "new")
     assert (tmp_path / "new").read_bytes() == stored(project, "updated.pak").read_bytes()
 
 
@@ -132,8 +132,8 @@ def today(tmp_path_factory):
 @each_project
 def test_a_patch_leads_from_a_stored_pak_to_todays(today, project, tmp_path):
     new = today / project / "out/game.pak"
-    run("zpkg", "patch", stored(project, "game.pak"), new, "-o", tmp_path / "patch")
-    run("zpkg", "apply", stored(project, "game.pak"), tmp_path / "patch", "-o", tmp_path / "new")
+    zpkg("patch", stored(project, "game.pak"), new, "-o", tmp_path / "patch")
+    zpkg("apply", stored(project, "game.pak"), tmp_path / "patch", "-o", tmp_path / "new")
     assert (tmp_path / "new").read_bytes() == new.read_bytes()
 
 

@@ -169,4 +169,4 @@ def test_100000_assets_can_all_be_reached_in_a_small_document(seen):
 def test_an_empty_pak_and_a_damaged_payload_are_explained(seen):
     assert seen["empty"] == "This pak has no assets."
     assert seen["damaged"][0].startswith("a.tex cannot be read")
-    assert "not a KTX2 file" in seen["damaged"][1]
+    assert "is no texture" in seen["damaged"][1]

@@ -5,13 +5,15 @@ from typing import Any
 from cook_rules.asset_type import AssetType
 from cook_rules.drafts.game_type import Output, SourceFile
 from cook_rules.errors import CookError
+from cook_rules.system.garbage import collection_paused
 
 __all__ = ["AssetType", "CookError", "Output", "SourceFile", "exists", "generate"]
 
 
 def generate(env: Any) -> None:
     """Adds the Builders to an SCons environment."""
-    from cook_rules.scons.tool import install  # workers import this package without SCons
+    with collection_paused():
+        from cook_rules.scons.tool import install  # workers import this package without SCons
 
     install(env)
 

@@ -3,10 +3,11 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from codegen.outputs import all_layouts
 from tests.support.project import Project
-from tests.support.schema import FieldsInC
+from tests.support.schema import FieldsInC, build_printer
 from tests.support.tools import SANITIZE, compile_c
 
 # For xdist's workers and all that they start. BLAS's idle threads spin, and every core is in use already.
@@ -70,15 +71,29 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
-def c_reader(tmp_path_factory):
-    return compile_c("read.c", tmp_path_factory.mktemp("c") / "read", "-std=c99", *SANITIZE)
+def built_once(tmp_path_factory):
+    """Builds a program for all of xdist's workers. `build` takes its path."""
+    own = tmp_path_factory.getbasetemp()
+    folder = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+    def built(name, build):
+        with FileLock(folder / f"{name}.lock"):
+            return folder / name if (folder / name).exists() else build(folder / name)
+
+    return built
 
 
 @pytest.fixture(scope="session")
-def c_views(tmp_path_factory):
-    return compile_c("views.c", tmp_path_factory.mktemp("c") / "views", "-std=c99", *SANITIZE)
+def c_reader(built_once):
+    return built_once("read", lambda path: compile_c("read.c", path, "-std=c99", *SANITIZE))
 
 
 @pytest.fixture(scope="session")
-def fields_in_c(tmp_path_factory):
-    return FieldsInC(all_layouts(), tmp_path_factory.mktemp("c"), "-std=c99")
+def c_views(built_once):
+    return built_once("views", lambda path: compile_c("views.c", path, "-std=c99", *SANITIZE))
+
+
+@pytest.fixture(scope="session")
+def fields_in_c(built_once):
+    layouts = all_layouts()
+    return FieldsInC(layouts, built_once("fields", lambda path: build_printer(layouts, path, "-std=c99")))

@@ -15,6 +15,7 @@ from pakformat.schema.records import Layout, Section, record_of
 from pakformat.schema.scene import SCENE, Entity, Scene
 from tests.support.schema import (
     FieldsInC,
+    build_printer,
     encode,
     numbers_in_python,
     numbers_of,
@@ -112,7 +113,8 @@ def grown_in_c(tmp_path_factory):
     layouts = [GROWN if layout is SCENE else layout for layout in LAYOUTS]
     (include / "zpkg_records.h").write_text(records_header(layouts))
     (include / "zpkg/checks.h").write_text(checks_header(layouts))
-    return FieldsInC([GROWN], folder, f"-I{include}", "-std=c++17", "-x", "c++", compiler="c++")
+    flags = (f"-I{include}", "-std=c++17", "-x", "c++")
+    return FieldsInC([GROWN], build_printer([GROWN], folder / "fields", *flags, compiler="c++"))
 
 
 def test_an_added_field_needs_no_other_edit(grown_in_c):

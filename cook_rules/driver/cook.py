@@ -1,7 +1,6 @@
 """One request's cook: update the graph, get the results that are due, and publish."""
 
 import contextlib
-import gc
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -28,6 +27,7 @@ from cook_rules.graph.survey import Name, Survey
 from cook_rules.graph.update import doubt, update
 from cook_rules.store.store import ResultName, Store
 from cook_rules.store.workspace import workspace_at
+from cook_rules.system.garbage import collection_paused
 from cook_rules.workers.pool import WorkerPool
 from cook_rules.workers.scans import run_scans
 from pakformat import PakError
@@ -171,17 +171,15 @@ class Cook:
     @contextlib.contextmanager
     def reporting(self) -> Iterator[None]:
         """Reports all problems together at the end, and turns every expected error into one."""
-        self.problems, was_collecting = [], gc.isenabled()
-        gc.disable()  # a cook makes a great many objects and no cycles
+        self.problems = []
         try:
-            yield
+            with collection_paused():
+                yield
         except (CookError, PakError, OSError, sqlite3.Error) as error:
             self.problems.append(self._as_problem(error))
             raise CookFailed(self.problems) from None
         finally:
             self.reporter.problems(list(dict.fromkeys(self.problems)))
-            if was_collecting:
-                gc.enable()
 
     def _cook_and_publish(self, graph: Graph, saved_entries: Callable[[], dict[str, Packable]]) -> Receipt:
         store, results = self.store, self.results

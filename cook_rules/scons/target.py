@@ -17,6 +17,7 @@ from cook_rules.errors import FAILED, MISCONFIGURED, Interrupted, Misconfigured,
 from cook_rules.graph.survey import Survey
 from cook_rules.scons.arguments import with_host_cache
 from cook_rules.scons.session import BuildFailed, interrupt, poll_interrupt, session
+from cook_rules.system.garbage import collection_paused
 from pakformat.container.platforms import PLATFORMS
 
 if TYPE_CHECKING:
@@ -100,7 +101,8 @@ class Target:
 
     @contextmanager
     def cook(self) -> "Iterator[Cook]":
-        from cook_rules.driver.cook import Cook, CookFailed
+        with collection_paused():
+            from cook_rules.driver.cook import Cook, CookFailed
         from cook_rules.system.interrupts import waking_on_interrupt
 
         pool, keep_going = session.pool(self.request.options.memory), SCons.Script.GetOption("keep_going")

@@ -28,7 +28,8 @@ _OPEN_FILES_DIVISOR = 4  # models that wait for their cook get a quarter of the 
 # The most that glibc would raise these to by itself. Below them, each texture's buffers are faulted in afresh.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _KEEP_FREED_MEMORY["MALLOC_ARENA_MAX"] = "1"  # or a thread could not use what another has freed
-_BOOT = """import os, sys
+_BOOT = """import gc, os, sys
+gc.set_threshold(100_000)  # at the usual 700, modules and large models are traversed over and over
 sys.path[:] = sys.argv[1].split(os.pathsep)
 from cook_rules.workers.inside.main import main
 main()"""

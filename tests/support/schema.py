@@ -151,18 +151,18 @@ CASES
 """
 
 
-class FieldsInC:
+def build_printer(layouts, target, *flags, compiler="cc"):
     """A program that prints every field of a payload, in the order of `numbers_of`."""
+    functions = "\n".join(line for layout in layouts for line in _printers(layout))
+    cases = "\n".join(line for number, layout in enumerate(layouts) for line in _case(number, layout))
+    source = target.with_suffix(".c")
+    source.write_text(_PROGRAM.replace("FUNCTIONS", functions).replace("CASES", cases))
+    return compile_c(source, target, *SANITIZE, *flags, compiler=compiler)
 
-    def __init__(self, layouts, folder, *flags, compiler="cc"):
-        self._names = [layout.name for layout in layouts]
-        functions = [line for layout in layouts for line in _printers(layout)]
-        cases = [line for number, layout in enumerate(layouts) for line in _case(number, layout)]
-        source = folder / "fields.c"
-        source.write_text(
-            _PROGRAM.replace("FUNCTIONS", "\n".join(functions)).replace("CASES", "\n".join(cases))
-        )
-        self._program = compile_c(source, folder / "fields", *SANITIZE, *flags, compiler=compiler)
+
+class FieldsInC:
+    def __init__(self, layouts, program):
+        self._names, self._program = [layout.name for layout in layouts], program
 
     def numbers(self, layout, payload):
         """Or why it is refused."""

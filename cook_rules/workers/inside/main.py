@@ -1,7 +1,6 @@
 """A worker process. It takes pickled requests on standard input and answers on standard output."""
 
 import contextlib
-import gc
 import os
 import pickle
 import queue
@@ -16,8 +15,6 @@ from cook_rules.workers.inside.cooking import cook_batch, recompress_batch
 from cook_rules.workers.inside.open_files import OpenFiles
 from cook_rules.workers.inside.scanning import scan_batch
 from cook_rules.workers.messages import CookBatch, FileRef, Opener, RecompressBatch, ScanBatch
-
-_ALLOCATIONS_A_COLLECTION = 100_000  # at the usual 700, a large model is traversed over and over
 
 
 def main() -> None:
@@ -41,7 +38,6 @@ def main() -> None:
             raise answer
         return answer
 
-    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     if "--warm" in sys.argv:
         import numpy  # noqa: F401  # it is most of a worker's start
     open_files = OpenFiles()

@@ -47,11 +47,10 @@ class When(NamedTuple):
     bits: Annotated[tuple[int, ...], _any_of(8, 16, 32)] = ()
 
     def unmet(self, facts: Facts) -> list[str]:
-        return [
-            name
-            for name, wanted in self._given().items()
-            if not (0 < facts.max_side <= wanted if name == "max_side" else getattr(facts, name) in wanted)
-        ]
+        def holds(name: str, wanted: Any) -> bool:
+            return 0 < facts.max_side <= wanted if name == "max_side" else getattr(facts, name) in wanted
+
+        return [name for name, wanted in self._given().items() if not holds(name, wanted)]
 
     def verdict(self, facts: Facts) -> str:
         """The facts that decide it, in words."""

@@ -99,10 +99,8 @@ def merged_tiers(configs: Iterable[Config], problems: list[Problem]) -> dict[str
     for config in configs:
         for name, tier in config.tiers.items():
             if (first := firsts.setdefault(name, config)).tiers[name] != tier:
-                error = Misconfigured(
-                    f"[platform.{name}] is not as in {slashed(first.file)}; make them agree"
-                )
-                problems.append(problem_from(error, config.file))
+                message = f"[platform.{name}] is not as in {slashed(first.file)}; make them agree"
+                problems.append(problem_from(Misconfigured(message), config.file))
     return {name: config.tiers[name] for name, config in firsts.items()}
 
 
@@ -147,7 +145,6 @@ def _parse_toml(file: str) -> dict[str, Any]:
     except OSError as error:
         raise CookError(f"it cannot be read ({error.strerror}); check its permissions") from None
     except (ValueError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise CookError(
-            f"it is not valid TOML: {error}; correct it", line=int(line[1]) if line else 0
-        ) from None
+        place = re.search(r"at line (\d+)", str(error))
+        line = int(place[1]) if place else 0
+        raise CookError(f"it is not valid TOML: {error}; correct it", line=line) from None

@@ -51,10 +51,8 @@ class GatheredAssets(dict[str, Gathered]):
     def __init__(self, declared: Iterable[tuple[Gathered, str]], problems: list[Problem]):
         for gathered, file in declared:
             if self.setdefault(gathered.path.casefold(), gathered) is not gathered:
-                message = (
-                    f"two tables have the path {gathered.path}, as lookups ignore letter case; change one"
-                )
-                problems.append(Problem(file, message, MISCONFIGURED))
+                cause = f"two tables have the path {gathered.path}, as lookups ignore letter case"
+                problems.append(Problem(file, f"{cause}; change one", MISCONFIGURED))
         self._all = list(self.values())
         self._matching = Globs((n, text) for n, own in enumerate(self._all) for text in own.patterns)
         self._excluding = Globs((n, text) for n, own in enumerate(self._all) for text in own.excluded)

@@ -45,9 +45,8 @@ def parse_patterns(written: object) -> tuple[str, ...]:
     except ValueError as error:
         raise Misconfigured(f"a pattern is {written!r:.60}, but must be {error}") from None
     if escaped := next(filter(_ESCAPED.search, map(str.rstrip, patterns)), None):
-        raise Misconfigured(
-            f"in the pattern {escaped!r}, TOML takes a backslash for an escape; write paths with /"
-        )
+        cause = f"in the pattern {escaped!r}, TOML takes a backslash for an escape"
+        raise Misconfigured(f"{cause}; write paths with /")
     return tuple(pattern for pattern in patterns if _compile(pattern))
 
 
@@ -56,9 +55,10 @@ def _compile(pattern: str) -> re.Pattern[str]:
     import pathspec
 
     text = normalize(pattern.strip())
-    text = (
-        "\\" + text if text.startswith(("#", "!")) else text.removeprefix(".") if text[:2] == "./" else text
-    )
+    if text.startswith(("#", "!")):
+        text = "\\" + text
+    elif text.startswith("./"):
+        text = text.removeprefix(".")
     try:
         expression = pathspec.GitIgnoreSpec.from_lines([text]).patterns[0].regex
     except (ValueError, IndexError, re.error):

@@ -56,9 +56,8 @@ class Recipe:
         self.kind, self.values, self.tools = kind, values, tools
         self.warning = ""
         self.keyed = {name: value for name, value in values.items() if name not in unkeyed}
-        self.digest = hashlib.sha256(
-            json.dumps([kind, self.keyed, tools], sort_keys=True).encode()
-        ).hexdigest()
+        described = json.dumps([kind, self.keyed, tools], sort_keys=True)
+        self.digest = hashlib.sha256(described.encode()).hexdigest()
 
 
 VERBATIM = Recipe("", {}, {})  # of a draft that is its own payload
@@ -137,12 +136,10 @@ class Rulebook:
                 self.named.setdefault(asset_path(given.file).casefold(), []).append(given)
         # Whole folders come first: the neighbours of a single file yield to them.
         paths = dict.fromkeys(i.folder for i in sorted(request.inputs, key=lambda i: bool(i.file)))
-        configs = {
-            path: load_config(config_files[path], request.types, self.problems)
-            if path in config_files
-            else Config()
-            for path in paths
-        }
+        configs = dict.fromkeys(paths, Config())
+        for path in paths:
+            if path in config_files:
+                configs[path] = load_config(config_files[path], request.types, self.problems)
         tiers = dict(request.borrowed_tiers) | merged_tiers(configs.values(), self.problems)
         self._platforms, self._lineage = [*PLATFORMS, *tiers], self._find_lineage(tiers)
         self._options = request.options._asdict() | cooker_fields(self._lineage, tiers)
@@ -167,13 +164,11 @@ class Rulebook:
         own = next((given.settings for given in reversed(named) if given.settings), ()) if named else ()
         if (known := self._chosen.get((rules, pairs, own))) is None:
             from_sidecar, slips = sidecar_settings(pairs, self._lineage, self._platforms, self._request.types)
-            layers = (
-                *self._request.settings,
-                *(pair for number in rules for pair in self.rules[number].settings.items()),
-                *from_sidecar.items(),
-                *own,
-            )
-            known = self._chosen[rules, pairs, own] = Chosen(dict(layers), self._options, slips)
+            layers = dict(self._request.settings)
+            for number in rules:
+                layers |= self.rules[number].settings
+            layers |= from_sidecar | dict(own)
+            known = self._chosen[rules, pairs, own] = Chosen(layers, self._options, slips)
         return known
 
     def _declared(self) -> Iterator[tuple[Gathered, str]]:
@@ -195,6 +190,7 @@ class Rulebook:
         for rule in config.rules:
             rules += (numbered := self._number("[[rule]]", rule.patterns, config.file))
             self.rules |= {number: rule for number, _ in numbered}
+        naming = [rule for rule in whole.rules if rule.importer]
         return Folder(
             path,
             config,
@@ -204,9 +200,7 @@ class Rulebook:
             includes=Globs(self._number("include", config.include, config.file)),
             rules=Globs(rules),
             importers=Globs((number, text) for number, text in rules if self.rules[number].importer),
-            importers_anywhere=Globs(
-                (r.number, text) for r in whole.rules if r.importer for text in r.patterns
-            ),
+            importers_anywhere=Globs((rule.number, text) for rule in naming for text in rule.patterns),
         )
 
     def _number(self, role: str, texts: Iterable[str], file: str = "") -> list[tuple[int, str]]:

@@ -50,13 +50,13 @@ def parse_tier(written: str, table: object) -> tuple[str, Tier]:
     return name, tier
 
 
-def lineage_of(platform: str, tiers: Tiers, label: str = "platform") -> tuple[str, ...]:
+def lineage_of(platform: str, tiers: Tiers) -> tuple[str, ...]:
     """A built-in platform, then each tier that is based on the one before, down to this one."""
     names = [platform]
     while names[-1] not in PLATFORMS:
         if names[-1] not in tiers:
             raise Misconfigured(
-                f"{'base' if names[1:] else label} must be one of {', '.join([*PLATFORMS, *tiers])}, "
+                f"{'base' if names[1:] else 'platform'} must be one of {', '.join([*PLATFORMS, *tiers])}, "
                 f"not {names[-1]!r}; correct it, or define [platform.{names[-1]}] in cook.toml"
             )
         names.append(tiers[names[-1]].base)

@@ -24,7 +24,7 @@ def check(cook: Cook) -> None:
         try:
             old, old_fingerprints, faults = _contents(Path(request.target))
         except PakError as error:
-            raise CookError(f"there is no sound pak to check: {describe_error(error)}") from None
+            raise CookError(f"there is no intact pak to check: {describe_error(error)}") from None
     with tempfile.TemporaryDirectory() as folder:
         target = Path(folder, os.path.basename(request.target))
         afresh = request._replace(target=str(target), options=request.options._replace(cache="", cluster=""))

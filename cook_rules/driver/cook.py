@@ -81,9 +81,8 @@ class Cook:
                 with ThreadPoolExecutor(2) as loader:  # these load while the update waits for a worker
                     loader.submit(lambda: self.store)
                     saved = loader.submit(graph.saved_entries)
-                    receipt = self.attempt(
-                        graph, survey, partial(self._cook_and_publish, graph, saved.result)
-                    )
+                    work = partial(self._cook_and_publish, graph, saved.result)
+                    receipt = self.attempt(graph, survey, work)
             finally:
                 self.spare(graph)
                 # Saving must not hide the error of a cook that met a full disk.
@@ -208,9 +207,8 @@ class Cook:
             outcomes, stamps = outputs.publish(self.poll)
         for target, uuids in outputs.contents.items():
             recooked, fetched = len(results.cooked & uuids), len(results.fetched & uuids)
-            outcomes[target] = outcomes[target]._replace(
-                warnings=warnings, recooked=recooked, from_cache=fetched
-            )
+            outcome = outcomes[target]
+            outcomes[target] = outcome._replace(warnings=warnings, recooked=recooked, from_cache=fetched)
         receipt = Receipt(outcomes, list(dict.fromkeys(self.problems)), stamps)
         self._fail_on_errors(receipt)
         return receipt

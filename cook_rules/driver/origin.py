@@ -21,19 +21,9 @@ from pakformat.container.manifest import Record
 from pakformat.schema.kinds import payload_extension
 from zpkg_tools.paks.chunks import family_of
 
-_OPTIONS = (
-    "platform",
-    "config",
-    "quality",
-    "compression",
-    "layout",
-    "stamp",
-    "roots",
-    "always",
-    "exclude",
-    "astcenc",
-    "bc7enc",
-)
+_HOW_IT_IS_COOKED = ("platform", "config", "quality", "compression", "layout", "stamp")
+_WHAT_IS_KEPT = ("roots", "always", "exclude")
+_OPTIONS = (*_HOW_IT_IS_COOKED, *_WHAT_IS_KEPT, "astcenc", "bc7enc")
 
 
 class _Origin(NamedTuple):
@@ -59,16 +49,17 @@ def require_own(request: Request) -> None:
         differences = origin.differences if origin.from_sconstruct else []
     else:
         differences = sorted(set(_signs_of_a_build(request)))
-    if differences and set(differences) <= set(_OPTIONS):
-        flags = " and ".join(f"--{name}" for name in differences)
-        message = f"an SConstruct cooked it with other {', '.join(differences)}; give zcook the same {flags}"
-        raise Misconfigured(message, file=request.target)
-    if differences:
-        raise Misconfigured(
-            f"an SConstruct cooked it with other {', '.join(differences)}; watch or check it from that build, "
-            "with env.CookWatch or env.CookCheck, or give zcook another --output, or replace it by running zcook",
-            file=request.target,
+    if not differences:
+        return
+    if set(differences) <= set(_OPTIONS):
+        cure = "give zcook the same " + " and ".join(f"--{name}" for name in differences)
+    else:
+        cure = (
+            "watch or check it from that build, with env.CookWatch or env.CookCheck, "
+            "or give zcook another --output, or replace it by running zcook"
         )
+    cause = f"an SConstruct cooked it with other {', '.join(differences)}"
+    raise Misconfigured(f"{cause}; {cure}", file=request.target)
 
 
 def _recorded(request: Request) -> _Origin | None:

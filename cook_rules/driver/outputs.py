@@ -23,11 +23,9 @@ Written = tuple[dict[str, Outcome], Stamps]  # by target, and by path
 
 
 def outputs_for(graph: Graph, saved: dict[str, Packable], store: Store) -> "PakOutputs | FileOutputs":
-    return (
-        PakOutputs(graph, graph.entries.refreshed(saved), store)
-        if graph.request.is_pak
-        else FileOutputs(graph, store)
-    )
+    if graph.request.is_pak:
+        return PakOutputs(graph, graph.entries.refreshed(saved), store)
+    return FileOutputs(graph, store)
 
 
 class PakOutputs:
@@ -50,9 +48,8 @@ class PakOutputs:
         signatures = {name: image.manifest.fingerprint for name, image in images.items()}
         record_origin(self._request, signatures[target.name])
         outcome = Outcome(self._paks.assets, images[target.name].size, signatures)
-        return {str(target): outcome}, {
-            str(target.with_name(n)): stamp for n, stamp in published.stamps.items()
-        }
+        stamps = {str(target.with_name(name)): stamp for name, stamp in published.stamps.items()}
+        return {str(target): outcome}, stamps
 
 
 class FileOutputs:
@@ -84,6 +81,6 @@ class FileOutputs:
 
     def _payload(self, reader: BlobReader, target: str) -> bytes:
         entry = self._entries[target]
-        if not ((blob := self._store.find(entry.key, entry.storage)) and reader.is_sound(blob)):
+        if not ((blob := self._store.find(entry.key, entry.storage)) and reader.is_intact(blob)):
             raise DamagedPayload(entry.record)
         return reader.payload(blob)

@@ -176,6 +176,5 @@ class Results:
             graph.published.cache, graph.published.shared = location, set()
         if self._cache and self._cache.is_resting:  # or watch would wait for it at each save
             return self._cache
-        return SharedCache(
-            self._options.cache, self._options.cache_readonly, store, self._poll, _CACHE_SECONDS
-        )
+        options = self._options
+        return SharedCache(options.cache, options.cache_readonly, store, self._poll, _CACHE_SECONDS)

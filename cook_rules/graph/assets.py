@@ -12,15 +12,15 @@ from cook_rules.kinds.registry import KINDS
 
 def file_uuid(file: File) -> str:
     """Released paks hold UUIDs made in the URL namespace, so that never changes."""
-    declared = next((part.uuid for part in file.scan.parts[:1] if not part.name), "") if file.scan else ""
+    declared = next((part.uuid for part in file.parts[:1] if not part.name), "")
     return declared or (file.sidecar.uuid if file.sidecar else str(uuid5(NAMESPACE_URL, file.path)))
 
 
 def declare_assets(graph: Graph, folded: str, hold: bool) -> None:
-    """With `hold`, a broken file keeps the assets that it had when it was last sound."""
+    """With `hold`, a broken file keeps the assets that it had when it was last intact."""
     file = graph.files[folded]
     is_usable = file.is_examined and (hold or folded not in graph.totals.broken)
-    parts = file.scan.parts if file.scan and is_usable else ()
+    parts = file.parts if is_usable else ()
     if parts or file.assets:
         before, file.assets = file.assets, [asset_id(folded, part.name) for part in parts]
         for gone in graph.existing(set(before).difference(file.assets)) if before else ():

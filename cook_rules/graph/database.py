@@ -28,18 +28,18 @@ class Database:
 
     def __init__(self, path: Path, version: str, in_memory: bool) -> None:
         self.path, self._seal_path, self._version = path, path.with_name(f"{path.name}.seal"), version
-        self._tables: list[Table[Any]] = []
+        self.tables: list[Table[Any]] = []
         self._written_ahead: list[Table[Any]] = []
         self._in_memory, self._lock = in_memory, threading.Lock()
-        self.was_sound = self.was_of_other_code = False
+        self.was_intact = self.was_of_other_code = False
         with contextlib.suppress(OSError):
             seal = self._seal_path.read_bytes()
             self.was_of_other_code = not seal.startswith(version.encode())
-            self.was_sound = not self.was_of_other_code and seal == self._seal()
-        if not self.was_sound and not in_memory:
+            self.was_intact = not self.was_of_other_code and seal == self._seal()
+        if not self.was_intact and not in_memory:
             path.unlink(missing_ok=True)
         self._connection = sqlite3.connect(":memory:" if in_memory else path, check_same_thread=False)
-        if self.was_sound and in_memory:
+        if self.was_intact and in_memory:
             with contextlib.closing(sqlite3.connect(path)) as saved:
                 saved.backup(self._connection)
         self._connection.executescript(
@@ -47,8 +47,8 @@ class Database:
         )
 
     def table(self, name: str, row_type: type[Row]) -> "Table[Row]":
-        self._tables.append(Table(self, name, row_type))
-        return self._tables[-1]
+        self.tables.append(Table(self, name, row_type))
+        return self.tables[-1]
 
     def query(self, statement: str, parameters: Iterable[object] = ()) -> dict[str, bytes]:
         with self._lock:  # a worker's request for a file is answered on another thread
@@ -70,7 +70,7 @@ class Database:
         assert not self._in_memory
         self._seal_path.unlink(missing_ok=True)
         with self._connection:
-            for table in self._tables:
+            for table in self.tables:
                 if not any(table is written for written in self._written_ahead):
                     table.write_back(self._connection)
         self._seal_path.write_bytes(self._seal())
@@ -78,7 +78,7 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
-        self._tables.clear()  # they refer to us, and a cycle would wait for the collector
+        self.tables.clear()  # they refer to us, and a cycle would wait for the collector
 
     def _seal(self) -> bytes:
         return f"{self._version} {self.path.stat().st_size} {file_crc(self.path)}".encode()
@@ -97,7 +97,7 @@ class Table(dict[str, Row]):
         self._database, self._name, self._type = database, name, row_type
         self._decode = msgspec.msgpack.Decoder(row_type).decode
         self._saved: dict[str, bytes] = {}
-        self.is_new = self._has_all = not database.was_sound
+        self.is_new = self._has_all = not database.was_intact
 
     def __missing__(self, key: str) -> Row | None:
         return None if self._has_all else self.many([key])[0]
@@ -116,9 +116,8 @@ class Table(dict[str, Row]):
         wanted = [] if self._has_all else [key for key in keys if key not in self]
         for start in range(0, len(wanted), _MAX_PARAMETERS) if wanted else ():
             some = wanted[start : start + _MAX_PARAMETERS]
-            found = self._database.query(
-                f"select * from {self._name} where key in ({','.join('?' * len(some))})", some
-            )
+            marks = ",".join("?" * len(some))
+            found = self._database.query(f"select * from {self._name} where key in ({marks})", some)
             self._saved.update(found)
             for key in some:
                 self.setdefault(key, self._decode(found[key]) if key in found else cast("Row", None))
@@ -173,6 +172,5 @@ class Table(dict[str, Row]):
         if self.is_new:  # an index is built far sooner at the end than row by row
             connection.execute(f"create unique index {name}_keys on {name} (key)")
         else:
-            connection.executemany(
-                f"delete from {name} where key = ?", ((key,) for key in self if not self[key])
-            )
+            emptied = ((key,) for key in self if not self[key])
+            connection.executemany(f"delete from {name} where key = ?", emptied)

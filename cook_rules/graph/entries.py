@@ -47,9 +47,8 @@ def take_due(graph: Graph) -> tuple[list[Asset], list[str]]:
 
 
 def _can_be_cooked(graph: Graph, asset: Asset) -> bool:
-    return (
-        bool(asset.key) and asset.file not in graph.totals.broken and asset.path not in graph.totals.clashes
-    )
+    totals = graph.totals
+    return bool(asset.key) and asset.file not in totals.broken and asset.path not in totals.clashes
 
 
 def task_of(graph: Graph, asset: Asset, homes: dict[str, Home]) -> Task:
@@ -134,14 +133,10 @@ def settle(graph: Graph, asset: Asset, blob: Blob) -> None:
         align=asset.align,
     )
     given, made_of = _given(graph, asset, links), ingredients(graph, asset)
-    graph.set_entry(
-        asset.uuid, Entry(record, blob.segment, blob.offset, asset.key, asset.storage, given, made_of)
-    )
-    put(
-        graph.totals.cook_warnings,
-        asset.uuid,
-        [_remark(file.path, part.name, text) for text in blob.warnings],
-    )
+    entry = Entry(record, blob.segment, blob.offset, asset.key, asset.storage, given, made_of)
+    graph.set_entry(asset.uuid, entry)
+    remarks = [_remark(file.path, part.name, text) for text in blob.warnings]
+    put(graph.totals.cook_warnings, asset.uuid, remarks)
     graph.totals.due[asset.kind].remove(asset.uuid)
 
 

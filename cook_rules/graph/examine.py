@@ -55,9 +55,8 @@ class Examination:
             folded = job.file.path.casefold()
             self.changed += scan.changed
             if scan.problem:
-                self._conclude(
-                    folded, scan.reads, [scan.problem._replace(file=scan.problem.file or job.file.path)]
-                )
+                problem = scan.problem._replace(file=scan.problem.file or job.file.path)
+                self._conclude(folded, scan.reads, [problem])
             elif not job.alpha_of and (parts := lacking_alpha(graph, graph.files[folded], scan)):
                 again.append(job._replace(alpha_of=parts))
             else:
@@ -73,11 +72,8 @@ class Examination:
         if is_sidecar:
             owner = graph.files.get(folded.removesuffix(SUFFIX))
             flag(graph.totals.orphans, folded, is_there and not (owner and owner.spellings))
-        is_wanted = is_there and (
-            graph.folder_of(file).is_examined
-            or folded in graph.rulebook.named
-            or folded in graph.totals.woken
-        )
+        is_asked_for = folded in graph.rulebook.named or folded in graph.totals.woken
+        is_wanted = is_there and (graph.folder_of(file).is_examined or is_asked_for)
         was_examined, file.is_examined = file.is_examined, is_wanted and not is_sidecar
         if was_examined and not file.is_examined:
             self._conclude(folded, (), [])
@@ -101,16 +97,14 @@ class Examination:
         try:
             importer = importer if gathered else choose_importer(graph, file, sidecar)
             if sidecar and sidecar.settings:
-                notes = graph.rulebook.chosen(folded, rules_of_file(graph, file), sidecar).sidecar_notes(
-                    importer
-                )
+                chosen = graph.rulebook.chosen(folded, rules_of_file(graph, file), sidecar)
+                notes = chosen.sidecar_notes(importer)
                 self._remarks[folded] = [Problem(file.path, note, NOTE) for note in notes]
         except CookError as error:
             faults.append(problem_from(error, both[-1].path))
         if gathered and not faults:
-            self._remarks.setdefault(folded, []).extend(
-                compose(graph, folded, self._members[folded], sidecar)
-            )
+            remarks = compose(graph, folded, self._members[folded], sidecar)
+            self._remarks.setdefault(folded, []).extend(remarks)
         if faults or any(problem.is_error for problem in self._remarks.get(folded, ())):
             file.importer = file.importer if file.scan else graph.importers.all.index(importer)
             self._conclude(folded, (), faults)
@@ -135,9 +129,8 @@ class Examination:
                 raise not_found(self._graph, lookup)
             return None
         if gathered := self._graph.rulebook.gathered.get(found.folded):
-            raise Misconfigured(
-                f"it reads the {gathered.noun} {gathered.path}, which is no file; name one", file=lookup.base
-            )
+            message = f"it reads the {gathered.noun} {gathered.path}, which is no file; name one"
+            raise Misconfigured(message, file=lookup.base)
         if found.file.sha256 is None:
             read_file(self._graph, found.file, self._scanner.poll)
         if fault := found.file.read_fault:
@@ -159,10 +152,8 @@ class Examination:
         problems = [Problem(file.path, warning, WARNING) for warning in scan.warnings]
         problems += [Problem(file.path, note, NOTE) for note in notes]
         if file.sidecar and declared and file.sidecar.uuid != declared:
-            message = (
-                f"it holds the UUID {declared}, but its sidecar says {file.sidecar.uuid}; make them agree"
-            )
-            self._conclude(folded, scan.reads, [*problems, Problem(file.path, message)])
+            cause = f"it holds the UUID {declared}, but its sidecar says {file.sidecar.uuid}"
+            self._conclude(folded, scan.reads, [*problems, Problem(file.path, f"{cause}; make them agree")])
             file.disputed_uuid = declared
         else:
             self._conclude(folded, scan.reads, problems)
@@ -216,9 +207,7 @@ def is_consumed(graph: Graph, folded: str) -> bool:
 def _basis(job: ScanJob) -> str:
     own, settings = job.importer.game_type, job.settings
     gatherers = [gatherer.name for gatherer in job.gatherers]
-    particulars = (
-        ascii((own and own.digest, settings._replace(game_type=None))) if own or job.importer.settings else ""
-    )
-    return hashlib.sha256(
-        f"{job.file.path} {job.file.sha256} {job.importer.module} {gatherers} {particulars}".encode()
-    ).hexdigest()[:32]
+    has_settings = own or job.importer.settings
+    particulars = ascii((own and own.digest, settings._replace(game_type=None))) if has_settings else ""
+    basis = f"{job.file.path} {job.file.sha256} {job.importer.module} {gatherers} {particulars}"
+    return hashlib.sha256(basis.encode()).hexdigest()[:32]

@@ -52,10 +52,10 @@ def explain(graph: Graph, asset: Asset) -> str:
     recipe, (settings, tools) = graph.recipe(asset), graph.published.recipes[old_recipe]
     reasons = []
     if not graph.part_of(asset).digest.startswith(old_digest):
-        is_same_source = old_read == _all_read(graph, asset)
-        reasons += [
-            "zcook's code or a library that reads it changed" if is_same_source else "its source changed"
-        ]
+        if old_read == _all_read(graph, asset):
+            reasons.append("zcook's code or a library that reads it changed")
+        else:
+            reasons.append("its source changed")
     differing = {name for name, value in recipe.keyed.items() if _shown(settings.get(name)) != _shown(value)}
     reasons += _turned_conditions(graph, asset, old_met, differing)
     reasons += [
@@ -63,11 +63,8 @@ def explain(graph: Graph, asset: Asset) -> str:
         for name, value in recipe.keyed.items()
         if name in differing
     ]
-    reasons += [
-        f"{name} changed"
-        for name in sorted(tools | recipe.tools)
-        if tools.get(name) != recipe.tools.get(name)
-    ]
+    every_tool = sorted(tools | recipe.tools)
+    reasons += [f"{name} changed" for name in every_tool if tools.get(name) != recipe.tools.get(name)]
     known = {old_used[start : start + _SHORT] for start in range(0, len(old_used), _SHORT)}
     changed = {used.path: used for used, taken in _used(graph, asset) if taken not in known}
     before = set(was.record.dependencies)
@@ -84,9 +81,8 @@ def _turned_conditions(graph: Graph, asset: Asset, old_met: list[str], differing
         rule, holds = graph.rulebook.rules[number], number in asset.rules
         if rule.when and holds != (_tag(rule.when) in old_met) and not differing.isdisjoint(rule.settings):
             verdict = rule.when.verdict(facts_of(part, usage_of(graph, asset)))
-            reasons[rule.number] = (
-                f"[[rule]] {rule.number} {'now' if holds else 'no longer'} holds, as {verdict}"
-            )
+            turn = "now" if holds else "no longer"
+            reasons[rule.number] = f"[[rule]] {rule.number} {turn} holds, as {verdict}"
     return list(reasons.values())
 
 

@@ -44,11 +44,7 @@ def relist(graph: Graph, names: Iterable[Name], earlier: dict[str, File]) -> Non
         if (file := graph.files.get(folded := path.casefold())) is None:
             file = graph.files[folded] = File()
         before, own = (file.path, file.is_left_out), (number, name.encode(*FILE_NAMES))
-        others = (
-            [(other[0], graph.name_of(other)[1]) for other in file.spellings if other != own]
-            if file.spellings
-            else []
-        )
+        others = [(other[0], graph.name_of(other)[1]) for other in file.spellings if other != own]
         _describe(graph, file, [*others, (number, name)], graph.rulebook.gathered.get(folded))
         matters = not file.is_left_out or (folded == CONFIG_NAME and file.spellings)
         flag(graph.totals.doubted, folded, matters and not file.stamp)
@@ -57,9 +53,8 @@ def relist(graph: Graph, names: Iterable[Name], earlier: dict[str, File]) -> Non
             file.scan, file.scanned = old.scan, old.scanned
             if file.stamp and file.stamp == old.stamp and not old.read_fault:
                 file.sha256, file.as_sidecar = old.sha256, old.as_sidecar
-        graph.dirty.files.update(
-            (folded, folded[: -len(SUFFIX)] if folded.endswith(SUFFIX) else folded + SUFFIX)
-        )
+        partner = folded.removesuffix(SUFFIX) if folded.endswith(SUFFIX) else folded + SUFFIX
+        graph.dirty.files.update((folded, partner))
         graph.dirty.files.update(graph.readers.get(folded) or ())
         if before != (file.path, file.is_left_out):
             graph.dirty.links.update(graph.linkers.get(folded) or ())
@@ -92,10 +87,8 @@ def _describe(graph: Graph, file: File, names: list[tuple[int, str]], gathered: 
     for other in () if gathered else found[1:]:
         if not other.is_left_out and (folders[other.folder].is_packed or _is_named(graph, other)):
             twin = asset_path(slashed(graph.survey.disk_path((folders[other.folder].path, other.name))))
-            message = (
-                f"it has the same asset path as {twin}, as lookups ignore letter case; rename one of them"
-            )
-            file.name_fault = Problem(file.path, message)
+            cause = f"it has the same asset path as {twin}, as lookups ignore letter case"
+            file.name_fault = Problem(file.path, f"{cause}; rename one of them")
 
 
 def _spelling(graph: Graph, number: int, name: str, stamp: Stamp) -> _Spelling:
@@ -120,10 +113,8 @@ def _gathered_spelling(gathered: Gathered, rivals: list[_Spelling]) -> _Spelling
 
 def _is_named(graph: Graph, spelling: _Spelling) -> bool:
     place = (graph.rulebook.folders[spelling.folder].path, spelling.name)
-    return any(
-        (given.folder, given.file) == place
-        for given in graph.rulebook.named.get(spelling.path.casefold(), ())
-    )
+    inputs = graph.rulebook.named.get(spelling.path.casefold(), ())
+    return any((given.folder, given.file) == place for given in inputs)
 
 
 def read_files(graph: Graph, files: list[File], threads: int, poll: Callable[[], None]) -> None:
@@ -196,9 +187,8 @@ def resolve(graph: Graph, lookup: Lookup, tried: list[str]) -> Resolved | None:
                 return Resolved(folded, file, warning)
     if path is None:
         cure = "move that file in and refer to it by a relative path"
-        raise Misconfigured(
-            f"it refers to {lookup.text}, which is outside the asset folder; {cure}", file=lookup.base
-        )
+        message = f"it refers to {lookup.text}, which is outside the asset folder; {cure}"
+        raise Misconfigured(message, file=lookup.base)
     return None
 
 

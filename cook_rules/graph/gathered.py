@@ -11,7 +11,7 @@ from typing import Any
 
 from cook_rules.config.gathered import Gathered, Member
 from cook_rules.config.globs import Globs
-from cook_rules.config.sidecar import SUFFIX, Sidecar
+from cook_rules.config.sidecar import Sidecar
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, WARNING, Misconfigured, Problem
 from cook_rules.graph.graph import Graph
@@ -41,10 +41,9 @@ def touched_members(graph: Graph, dirty: set[str]) -> dict[str, list[str]]:
 
 
 def _present_importer(graph: Graph, folded: str) -> Importer:
-    """Its row will not do, as a broken file's has the importer of when it was last sound."""
-    sidecar = meta.as_sidecar if (meta := graph.find(folded + SUFFIX)) else None
+    """Its row will not do, as a broken file's has the importer of when it was last intact."""
     try:
-        return choose_importer(graph, graph.files[folded], sidecar)
+        return choose_importer(graph, graph.files[folded], graph.sidecar_of(folded))
     except Misconfigured:
         return graph.importers.for_path(folded)
 
@@ -89,11 +88,9 @@ def _settings_of(graph: Graph, file: File, sidecar: Sidecar | None, part: Scanne
         return graph.rulebook.chosen(file.path.casefold(), rules, sidecar).for_kind(part.kind)
 
     settings, usage = given(""), KINDS[part.kind].usage
-    return (
-        given(usage(settings, part.traits))
-        if graph.rulebook.conditions and usage and part.traits
-        else settings
-    )
+    if graph.rulebook.conditions and usage and part.traits:
+        return given(usage(settings, part.traits))
+    return settings
 
 
 def _unmatched(graph: Graph, gathered: Gathered, members: list[File]) -> Iterator[Problem]:

@@ -3,14 +3,15 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from cook_rules.config.outputs import private_file
 from cook_rules.config.request import Request
 from cook_rules.config.rulebook import VERBATIM, Chosen, Folder, Recipe, Rulebook
+from cook_rules.config.sidecar import SUFFIX, Sidecar
 from cook_rules.drafts.source import Use
 from cook_rules.errors import Problem
-from cook_rules.graph.database import Database, Table
+from cook_rules.graph.database import Database
 from cook_rules.graph.rows import Asset, Entry, File, Packable, Published, Totals
 from cook_rules.graph.survey import Name, Survey
 from cook_rules.importers.registry import Importer, Registry
@@ -52,15 +53,7 @@ class Graph:
         self.claims = table("claims", list[str])  # the assets that have a UUID, or a path with `#`
         self.users = table("users", set[str])  # links, backwards
         self.uses = table("uses", dict[str, list[Use]])  # by target and user: what the references imply
-        self.derived: list[Table[Any]] = [
-            self.files,
-            self.assets,
-            self.readers,
-            self.linkers,
-            self.claims,
-            self.users,
-            self.uses,
-        ]
+        self.derived = list(self.database.tables)  # those above follow from the files, and can be made again
         self.entries = table("entries", Entry)  # by UUID
         self.blobs = table("blobs", bytes)  # the listing of the last survey, and what scanned
         self._totals, self._published = table("totals", Totals), table("published", Published)
@@ -104,6 +97,10 @@ class Graph:
 
     def find(self, folded: str) -> File | None:
         return file if (file := self.files.get(folded)) and not file.is_left_out else None
+
+    def sidecar_of(self, folded: str) -> Sidecar | None:
+        """What it says now. A broken file's row has the one from when the file was last intact."""
+        return meta.as_sidecar if (meta := self.find(folded + SUFFIX)) else None
 
     def existing(self, ids: Iterable[str]) -> list[Asset]:
         """Those of these assets that have not gone since they were noted."""

@@ -30,10 +30,8 @@ def _imply(graph: Graph, asset: Asset) -> None:
     scan, by_user = graph.files[asset.file].scan, graph.uses.get(asset.id) or {}
     assert scan
     uses = [use for listed in by_user.values() for use in listed]
-    facts = Circumstances(
-        asset.path, graph.chosen(asset).values, uses, bool(asset.marks & NORMAL_MAPPED), scan.extent
-    )
-    implied = imply(facts)
+    chosen, is_normal_mapped = graph.chosen(asset).values, bool(asset.marks & NORMAL_MAPPED)
+    implied = imply(Circumstances(asset.path, chosen, uses, is_normal_mapped, scan.extent))
     if asset.implied != (own := implied.pop("")):
         asset.implied = own
         graph.dirty.keys.add(asset.id)
@@ -41,10 +39,8 @@ def _imply(graph: Graph, asset: Asset) -> None:
     before, asset.variants = asset.variants, sorted(implied)
     for usage, settings in implied.items():
         own_id, uuid = asset_id(asset.id, usage), str(uuid5(UUID(asset.uuid), usage))
-        put_asset(
-            graph,
-            Asset(own_id, asset.file, asset.kind, uuid, f"{asset.path}#{usage}", asset.part, asset.rules),
-        )
+        path = f"{asset.path}#{usage}"
+        put_asset(graph, Asset(own_id, asset.file, asset.kind, uuid, path, asset.part, asset.rules))
         graph.assets[own_id].implied, graph.assets[own_id].is_variant = settings, True
         _apply_usage_rules(graph, graph.assets[own_id])
     if before != asset.variants:

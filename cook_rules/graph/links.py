@@ -48,9 +48,8 @@ class _Linking:
                 return self._graph.assets[asset_id(self._asset.file, lookup.text)]
             target = self._by_uuid(lookup) if UUID_PATTERN.fullmatch(lookup.text) else self._by_path(lookup)
             if target and kind not in ("", MENTION) and target.kind not in KIND_GROUPS.get(kind, (kind,)):
-                raise Misconfigured(
-                    f"it uses {target.path} as a {kind}, but its kind is {target.kind}; correct the reference"
-                )
+                cause = f"it uses {target.path} as a {kind}, but its kind is {target.kind}"
+                raise Misconfigured(f"{cause}; correct the reference")
         except Misconfigured as error:
             self._problems.append(problem_from(error, lookup.base))
             return None
@@ -67,7 +66,8 @@ class _Linking:
         return None
 
     def _by_path(self, lookup: Lookup) -> Asset | None:
-        graph, ((folded, file, warning), name) = self._graph, self._split(lookup)
+        graph = self._graph
+        (folded, file, warning), name = self._split(lookup)
         if target := graph.assets.get(asset_id(folded, normalize(name))):
             self._problems += [Problem(lookup.base, warning, WARNING)] * bool(warning)
         elif folded in graph.totals.broken:
@@ -75,13 +75,9 @@ class _Linking:
         elif not file.is_examined:
             raise Misconfigured(f"it refers to {file.path}, which is no asset; correct the reference")
         else:
-            meant = (
-                nearest(name, [part.name for part in file.scan.parts] if file.scan else [])
-                or "the whole file"
-            )
-            raise Misconfigured(
-                f"it refers to {lookup.text}, but {file.path} has no such part; did you mean {meant}?"
-            )
+            meant = nearest(name, [part.name for part in file.parts]) or "the whole file"
+            cause = f"it refers to {lookup.text}, but {file.path} has no such part"
+            raise Misconfigured(f"{cause}; did you mean {meant}?")
         return target
 
     def _split(self, lookup: Lookup) -> tuple[Resolved, str]:

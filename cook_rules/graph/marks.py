@@ -29,14 +29,12 @@ def spread(graph: Graph, mark: int, is_source: Callable[[Asset], bool]) -> list[
         return any(graph.assets[user].marks & mark for user in users or ())
 
     gained = []
-    pending = [
-        asset for asset in (*suspects, *doubted.values()) if not asset.marks & mark and is_reached(asset)
-    ]
+    candidates = (*suspects, *doubted.values())
+    pending = [asset for asset in candidates if not asset.marks & mark and is_reached(asset)]
     while pending:
         if not (asset := pending.pop()).marks & mark:
             asset.marks |= mark
             gained += [] if doubted.pop(asset.id, None) else [asset]
-            pending += (
-                graph.assets.many(asset.links if follows_mentions else asset.inputs) if asset.links else ()
-            )
+            if asset.links:
+                pending += graph.assets.many(asset.links if follows_mentions else asset.inputs)
     return [*gained, *doubted.values()]

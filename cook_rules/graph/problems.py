@@ -15,26 +15,16 @@ from cook_rules.parsing.paths import asset_path
 
 def find_problems(graph: Graph) -> list[Problem]:
     """With their files as paths on disk."""
-    found = [
-        *_of_files_and_links(graph),
-        *_of_recipes(graph),
-        *_clashes(graph),
-        *_cycles(graph),
-        *_of_named(graph),
-    ]
-    placed = [problem._replace(file=graph.on_disk(problem.file)) for problem in found]
+    finders = (_of_files_and_links, _of_recipes, _clashes, _cycles, _of_named)
+    placed = [p._replace(file=graph.on_disk(p.file)) for find in finders for p in find(graph)]
     return [*graph.survey.problems.values(), *graph.rule_problems, *placed, *_of_folders(graph)]
 
 
 def find_result_problems(graph: Graph, known: list[Problem]) -> list[Problem]:
     """For after cooking: the warnings of every entry, however old, and assets that were left unexplained."""
     totals, keeps = graph.totals, graph.request.options.keeps
-    found = [
-        p
-        for uuid, listed in totals.cook_warnings.items()
-        if keeps(graph.entries[uuid].record.kind)
-        for p in listed
-    ]
+    kept = (uuid for uuid in totals.cook_warnings if keeps(graph.entries[uuid].record.kind))
+    found = [problem for uuid in kept for problem in totals.cook_warnings[uuid]]
     if not any(problem.is_error for problem in known):  # a filter can hide the failure of what is needed
         for uuid in (uuid for kind, uuids in totals.due.items() if keeps(kind) for uuid in sorted(uuids)):
             asset = graph.assets[graph.claims[uuid][0]]
@@ -64,9 +54,8 @@ def _of_files_and_links(graph: Graph) -> Iterator[Problem]:
                 users.setdefault(broken[name], graph.files[asset.file].path)
             else:
                 cure = "restore that asset and its sidecar, or correct the reference"
-                yield Problem(
-                    base, f"it refers to the UUID {name}, which no asset has; {cure}", MISCONFIGURED
-                )
+                message = f"it refers to the UUID {name}, which no asset has; {cure}"
+                yield Problem(base, message, MISCONFIGURED)
     for folded, problems in sorted(totals.file_problems.items()):
         file = graph.files[folded]
         if folded in users:
@@ -80,7 +69,7 @@ def _of_files_and_links(graph: Graph) -> Iterator[Problem]:
 
 
 def _names_of_broken(graph: Graph, folded: str) -> tuple[str, ...]:
-    file, sidecar = graph.files[folded], meta.as_sidecar if (meta := graph.find(folded + SUFFIX)) else None
+    file, sidecar = graph.files[folded], graph.sidecar_of(folded)
     return folded, file.disputed_uuid, sidecar.uuid if sidecar else str(uuid5(NAMESPACE_URL, file.path))
 
 
@@ -98,15 +87,13 @@ def _clashes(graph: Graph) -> Iterator[Problem]:
     for name in sorted(graph.totals.clashes):
         claimants = graph.existing(graph.claims[name])
         first, *others = claimants
-        for other in (
-            others if any(_counts(graph, a) or _has_wanted(graph, a.file) for a in claimants) else ()
-        ):
+        matters = any(_counts(graph, a) or _has_wanted(graph, a.file) for a in claimants)
+        for other in others if matters else ():
             files = graph.files[first.file], graph.files[other.file]
+            are_parts = first.path != files[0].path and other.path != files[1].path
             if name != other.uuid:
                 what = f"the path {name}; rename one of them"
-            elif (
-                first.path != files[0].path and other.path != files[1].path and not graph.part_of(other).uuid
-            ):
+            elif are_parts and not graph.part_of(other).uuid:
                 continue  # the parts of a copied model clash too, but one message is enough
             else:
                 what = f"the UUID {name}; delete the copy's sidecar, or give one of them a new UUID"
@@ -123,9 +110,8 @@ def _cycles(graph: Graph) -> Iterator[Problem]:
             asset = graph.assets[next(link for link in asset.inputs if link in cyclic)]
         if asset.path in trail:
             chain = " -> ".join([*trail[trail.index(asset.path) :], asset.path])
-            yield Problem(
-                graph.files[asset.file].path, f"dependency cycle: {chain}; remove one of these references"
-            )
+            message = f"dependency cycle: {chain}; remove one of these references"
+            yield Problem(graph.files[asset.file].path, message)
 
 
 def _of_named(graph: Graph) -> Iterator[Problem]:
@@ -138,19 +124,10 @@ def _of_named(graph: Graph) -> Iterator[Problem]:
                     message = f"it is {file.path} on disk; correct the letter case in the SConstruct"
                 yield Problem(os.path.join(given.folder, given.file), message, MISCONFIGURED)
             elif given.kind and folded not in graph.totals.broken and not named_part(graph, given, file):
-                names = [
-                    repr(part.name)
-                    for part in (file.scan.parts if file.scan else ())
-                    if part.kind == given.kind
-                ]
-                cure = (
-                    f"choose with part=, one of {', '.join(names[:20])}"
-                    if names
-                    else "use the Builder of its kind"
-                )
-                yield Problem(
-                    file.path, f"it does not hold exactly one such {given.kind}; {cure}", MISCONFIGURED
-                )
+                names = ", ".join([repr(part.name) for part in file.parts if part.kind == given.kind][:20])
+                cure = f"choose with part=, one of {names}" if names else "use the Builder of its kind"
+                message = f"it does not hold exactly one such {given.kind}; {cure}"
+                yield Problem(file.path, message, MISCONFIGURED)
 
 
 def _of_folders(graph: Graph) -> Iterator[Problem]:
@@ -165,18 +142,13 @@ def _of_folders(graph: Graph) -> Iterator[Problem]:
         yield Problem(graph.on_disk(library.path), message, WARNING)
     if graph.survey.problems or graph.rule_problems:
         return
-    for_broken = {
-        n for folded in totals.broken for n in rulebook.selecting.matching(graph.files[folded].path)
-    }
+    for_broken = set(rulebook.selecting.matching(*(graph.files[folded].path for folded in totals.broken)))
     for number, (role, text, file) in enumerate(rulebook.patterns):
         if number in totals.matches or number in for_broken:
             continue
         if role == "roots":
-            yield Problem(
-                file or min(packed),
-                f"the root {text!r} matches no asset; correct it or remove it",
-                MISCONFIGURED,
-            )
+            message = f"the root {text!r} matches no asset; correct it or remove it"
+            yield Problem(file or min(packed), message, MISCONFIGURED)
         elif not totals.broken:
             what = f"the {role} pattern {text!r}"
             if when := rulebook.conditions.get(number):

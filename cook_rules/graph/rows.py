@@ -12,7 +12,7 @@ from cook_rules.config.sidecar import Sidecar
 from cook_rules.errors import Problem
 from cook_rules.graph.survey import Stamp
 from cook_rules.store.storage import Storage
-from cook_rules.workers.messages import Scan
+from cook_rules.workers.messages import Scan, ScannedPart
 from pakformat.container.manifest import Record
 
 # An asset's marks. Each spreads from the assets that are its sources to all that those reach.
@@ -33,7 +33,7 @@ class File(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     read_fault: Problem | None = None
     as_sidecar: Sidecar | None = None  # what it says, if it is one
 
-    # These four are from when the file was last sound, so that watch can go on using them.
+    # These four are from when the file was last intact, so that watch can go on using them.
     importer: int = 0  # its place in the registry
     sidecar: Sidecar | None = None
     scan: Scan | None = None
@@ -45,6 +45,10 @@ class File(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     disputed_uuid: str = ""  # the one inside it, while its sidecar says another
     shape: str = ""  # a digest of all that linking sees of it
     made: bytes = b""  # a gathered asset's source
+
+    @property
+    def parts(self) -> tuple[ScannedPart, ...]:
+        return self.scan.parts if self.scan else ()
 
 
 class Asset(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):

@@ -31,8 +31,8 @@ def _select(graph: Graph, asset: Asset) -> None:
         graph.make_due(asset)
     graph.totals.chunked += bool(chunk) - bool(asset.chunk)
     asset.patterns, asset.chunk = patterns, chunk
-    is_seed = False
-    if graph.folder_of(file).is_packed:
+    is_packed, is_seed = graph.folder_of(file).is_packed, False
+    if is_packed:
         picking = _not_as_a_member(graph, asset, picking) if picking and rulebook.gathered else picking
         asset.root = max([rulebook.patterns[number].role for number in picking]) if picking else ""
         is_seed = bool(asset.root) or not (rulebook.has_roots or is_part_of_another(graph, asset.file))
@@ -40,9 +40,7 @@ def _select(graph: Graph, asset: Asset) -> None:
         asset.root = ""
     for given in rulebook.named.get(asset.file, ()) if not asset.is_variant else ():
         is_seed |= not given.kind or (asset.kind == given.kind and named_part(graph, given, file) is asset)
-    is_unused = (
-        importer.unused_warning and graph.folder_of(file).is_packed and not (is_seed or rulebook.has_roots)
-    )
+    is_unused = importer.unused_warning and is_packed and not (is_seed or rulebook.has_roots)
     flag(graph.totals.unused_libraries, asset.id, is_unused and not is_consumed(graph, asset.file))
     if is_seed != asset.is_seed:
         asset.is_seed = is_seed
@@ -63,7 +61,7 @@ def is_part_of_another(graph: Graph, folded: str) -> bool:
 
 def named_part(graph: Graph, given: Input, file: File) -> Asset | None:
     """The asset that a one-asset Builder means."""
-    parts = file.scan.parts if file.scan and file.assets else ()
+    parts = file.parts if file.assets else ()
     of_kind = [number for number, part in enumerate(parts) if part.kind == given.kind]
     if given.part or len(of_kind) != 1:
         of_kind = [number for number in of_kind if parts[number].name == given.part]
@@ -77,6 +75,5 @@ def is_wanted_itself(graph: Graph, folded: str) -> bool:
         return True
     if not graph.folder_of(file).is_packed:
         return False
-    return bool(rulebook.selecting.matching(file.path)) or not (
-        rulebook.has_roots or is_consumed(graph, folded)
-    )
+    is_picked = bool(rulebook.selecting.matching(file.path))
+    return is_picked or not (rulebook.has_roots or is_consumed(graph, folded))

@@ -54,14 +54,13 @@ class Survey:
 
     def files(self, under: Iterable[Name] | None = None) -> Iterator[tuple[Name, Stamp]]:
         for folder, prefix in self._listings if under is None else under:
-            yield from (
-                ((folder, prefix + n), stamp) for n, stamp in self._listings.get((folder, prefix), {}).items()
-            )
+            for name, stamp in self._listings.get((folder, prefix), {}).items():
+                yield (folder, prefix + name), stamp
 
     def names_in(self, folders: set[str]) -> list[Name]:
-        return (
-            [name for name, _ in self.files(p for p in self._listings if p[0] in folders)] if folders else []
-        )
+        if not folders:
+            return []
+        return [name for name, _ in self.files(p for p in self._listings if p[0] in folders)]
 
     def stamp(self, name: Name) -> Stamp | None:
         parent, own = _split(name)
@@ -98,9 +97,8 @@ class Survey:
         changed = set()
         for parent in {parent for parent, _ in before.items() ^ self.packed().items()}:
             old: Listing = marshal.loads(before[parent]) if parent in before else {}
-            changed |= {
-                (parent[0], parent[1] + n) for n, _ in old.items() ^ self._listings.get(parent, {}).items()
-            }
+            differing = old.items() ^ self._listings.get(parent, {}).items()
+            changed |= {(parent[0], parent[1] + name) for name, _ in differing}
         return changed
 
     def is_settled(self, stamp: Stamp) -> bool:
@@ -151,11 +149,8 @@ class Survey:
         folder, prefix = inside = name[0], name[1] + "/"
         if inside not in self._closed and inside not in self.linked_folders:
             return []
-        return [
-            sub
-            for sub in {*self._closed, *self.linked_folders}
-            if sub[0] == folder and sub[1].startswith(prefix)
-        ]
+        known = {*self._closed, *self.linked_folders}
+        return [sub for sub in known if sub[0] == folder and sub[1].startswith(prefix)]
 
     def _forget(self, name: Name) -> bool:
         """Drops a file, or a folder and all in it. Returns whether it was a file."""
@@ -206,18 +201,16 @@ class Survey:
         except OSError as error:
             is_required = parent in self.roots and all(folder != parent[0] for folder, _ in self._elsewhere)
             if is_required or not isinstance(error, FileNotFoundError | NotADirectoryError):
-                message = (
-                    f"the asset folder cannot be read ({error.strerror}); check its path and permissions"
-                )
+                cause = f"the asset folder cannot be read ({error.strerror})"
+                message = f"{cause}; check its path and permissions"
                 self.problems[parent] = Problem(os.path.normpath(path), message, MISCONFIGURED)
             return []
         if self._is_output(self._real[parent]):
             for name in names:
                 if name.removesuffix(MANIFEST_SUFFIX).endswith((".pak", self._target)):
                     files.pop(name, None)
-        return [
-            (parent[0], f"{parent[1]}{name}/") for name in subfolders if name[0] != "." and name != "__MACOSX"
-        ]
+        visible = (name for name in subfolders if name[0] != "." and name != "__MACOSX")
+        return [(parent[0], f"{parent[1]}{name}/") for name in visible]
 
     def _stamp_each(self, parent: Name, names: list[str], files: Listing) -> list[str]:
         (folder, prefix), path, subfolders = parent, self.disk_path(parent), []

@@ -14,7 +14,7 @@ from cook_rules.graph.graph import Dirty, Graph
 from cook_rules.graph.implied import imply_settings
 from cook_rules.graph.keys import assign_keys
 from cook_rules.graph.links import ANY_FILE, link_assets
-from cook_rules.graph.rows import WANTED, File
+from cook_rules.graph.rows import WANTED
 from cook_rules.graph.selection import select_assets
 from cook_rules.graph.setup import setup_digest
 from cook_rules.graph.survey import CONFIG_NAME, Name, Survey
@@ -41,11 +41,8 @@ def update(
         _start_over(graph, setup)
     elif saved is None:
         doubted = [graph.name_of(graph.files[file].spellings[0]) for file in graph.totals.doubted]
-        relist(
-            graph,
-            {*survey.changes_since(marshal.loads(graph.blobs["listings"])), *doubted, *graph.unlisted},
-            {},
-        )
+        changed = survey.changes_since(marshal.loads(graph.blobs["listings"]))
+        relist(graph, {*changed, *doubted, *graph.unlisted}, {})
         graph.dirty.files |= graph.totals.broken  # what broke a file may lie outside it, as a lack of memory
     else:
         relist(graph, saved, {})
@@ -55,9 +52,7 @@ def update(
         _start_over(graph, setup)
         _propagate(graph, examination)
     # What is not wanted must not sway the settings of what is, as it would not in a clean cook.
-    while unwanted := [
-        folded for folded in graph.totals.broken if _is_held_in_vain(graph, graph.files[folded])
-    ]:
+    while unwanted := [folded for folded in graph.totals.broken if _is_held_in_vain(graph, folded)]:
         graph.dirty = Dirty()
         for folded in unwanted:
             declare_assets(graph, folded, hold=False)
@@ -115,14 +110,14 @@ def doubt(graph: Graph, paths: Iterable[str]) -> None:
 
 def _wake_neighbours(graph: Graph) -> None:
     """The neighbours of a single file are examined only once something refers to them."""
-    for folded in (
-        asset_path(name).casefold() for _, name in graph.survey.names_in(graph.rulebook.unexamined)
-    ):
+    for _, name in graph.survey.names_in(graph.rulebook.unexamined):
+        folded = asset_path(name).casefold()
         is_asleep = (file := graph.find(folded)) and not file.is_examined and not folded.endswith(SUFFIX)
         if is_asleep and (graph.linkers.get(folded) or graph.linkers.get(ANY_FILE)):
             graph.totals.woken.add(folded)
             graph.dirty.files.add(folded)
 
 
-def _is_held_in_vain(graph: Graph, file: File) -> bool:
-    return bool(file.assets) and not any(graph.assets[own_id].marks & WANTED for own_id in file.assets)
+def _is_held_in_vain(graph: Graph, folded: str) -> bool:
+    held = graph.files[folded].assets
+    return bool(held) and not any(graph.assets[own_id].marks & WANTED for own_id in held)

@@ -1,6 +1,6 @@
 """The overlay that watch publishes: the graph's entries, less what the pak and its chunks hold already."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -140,12 +140,10 @@ def _still_needed(graph: Graph, live: dict[str, Record]) -> set[str]:
         return set(live)
     broken, stuck = graph.totals.broken, {uuid for uuids in graph.totals.due.values() for uuid in uuids}
 
-    def files(path: str) -> Iterable[str]:
-        return path.casefold(), path.partition("#")[0].casefold()
+    def is_broken(path: str) -> bool:
+        return path.casefold() in broken or path.partition("#")[0].casefold() in broken
 
-    needed = {
-        uuid for uuid, record in live.items() if uuid in stuck or not broken.isdisjoint(files(record.path))
-    }
+    needed = {uuid for uuid, record in live.items() if uuid in stuck or is_broken(record.path)}
     pending = list(needed)
     while pending:
         fresh = (live.keys() & live[pending.pop()].dependencies) - needed

@@ -87,9 +87,8 @@ class PakSet:
 
     def publish(self, store: Store, stamps: Stamps, poll: Callable[[], None]) -> Stamps:
         outdated, target = self.outdated(stamps), self._target
-        sizes = dict(
-            zip(self._names, (s for i in self.images.values() for s in (i.size, len(i.text))), strict=True)
-        )
+        sizes = {name: image.size for name, image in self.images.items()}
+        sizes |= {name + MANIFEST_SUFFIX: len(image.text) for name, image in self.images.items()}
         require_space(target, sum(sizes[file.name] for file in outdated))
         before = set(stamps)
         if stamps.get(target.name) != file_stamp(target):  # then only the old base knows its chunks
@@ -105,22 +104,20 @@ class PakSet:
             for name in before.union(path.name for path in overlays_of(target)).difference(self._names)
             if name.removesuffix(MANIFEST_SUFFIX) not in self._request.neighbours
         )
-        absent: Stamps = {
-            path.name: [] for path in (overlay_path(target), *held)
-        }  # or the next cook tries again
+        # What is still held counts as absent, so that the next cook tries again.
+        absent: Stamps = {path.name: [] for path in (overlay_path(target), *held)}
         return {name: file_stamp(target.with_name(name)) for name in self._names} | absent
 
     def _keep_other_kinds(self, groups: dict[str, list[Record]]) -> None:
         taken = {name for records in groups.values() for r in records for name in (r.uuid, r.path.casefold())}
-        for chunk, pak in self._sound_old_paks():
+        for chunk, pak in self._intact_old_paks():
             self._kept[chunk_path(self._target, chunk).name] = StoredBytes(pak)
             for record in pak.records:
-                if not self._request.options.keeps(record.kind) and taken.isdisjoint(
-                    (record.uuid, record.path.casefold())
-                ):
+                is_taken = record.uuid in taken or record.path.casefold() in taken
+                if not (is_taken or self._request.options.keeps(record.kind)):
                     groups.setdefault(chunk, []).append(record)
 
-    def _sound_old_paks(self) -> Iterator[tuple[str, Pak]]:
+    def _intact_old_paks(self) -> Iterator[tuple[str, Pak]]:
         for chunk in (BASE, *published_chunks(self._target)):
             if (path := chunk_path(self._target, chunk)).exists():
                 try:
@@ -128,10 +125,8 @@ class PakSet:
                         if pak.fingerprint and pak.manifest:
                             yield chunk, pak
                 except PakError:
-                    message = (
-                        "it is damaged or for another platform, so none of it is kept; cook without filter"
-                    )
-                    self.problems.append(Problem(str(path), message, WARNING))
+                    cause = "it is damaged or for another platform, so none of it is kept"
+                    self.problems.append(Problem(str(path), f"{cause}; cook without filter", WARNING))
 
 
 def fingerprint_at(path: Path) -> str:

@@ -17,9 +17,8 @@ def variable_of(option: str) -> str:
 
 
 def environment_defaults() -> dict[str, str]:
-    return {
-        name: os.environ[variable_of(name)] for name in FROM_ENVIRONMENT if variable_of(name) in os.environ
-    }
+    variables = {name: variable_of(name) for name in FROM_ENVIRONMENT}
+    return {name: os.environ[variable] for name, variable in variables.items() if variable in os.environ}
 
 
 def read_arguments(env: Any, arguments: Mapping[str, Any]) -> tuple[Options, Pairs]:
@@ -33,9 +32,8 @@ def read_arguments(env: Any, arguments: Mapping[str, Any]) -> tuple[Options, Pai
         if name in known:
             settings[name] = value
         elif name not in OPTIONS:
-            raise Misconfigured(
-                f"unknown setting {written!r}; did you mean {nearest(name, {*OPTIONS, *known})!r}?"
-            )
+            meant = nearest(name, {*OPTIONS, *known})
+            raise Misconfigured(f"unknown setting {written!r}; did you mean {meant!r}?")
     for name in _PATHS:
         if given.get(name) and "://" not in str(given[name]):
             given[name] = _absolute(env, given[name], from_top=name not in arguments)

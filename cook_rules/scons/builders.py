@@ -45,9 +45,8 @@ def pak(env: Any, target: Any = None, source: Any = None, **arguments: Any) -> l
             generated += needs
         others = (n.name for n in node.dir.entries.values() if n is not node and n.has_explicit_builder())
         neighbours = tuple(sorted(name for name in others if name.startswith(os.path.splitext(node.name)[0])))
-        return Request(
-            node.get_abspath(), tuple(inputs), options, settings, types, neighbours, True
-        ), generated
+        request = Request(node.get_abspath(), tuple(inputs), options, settings, types, neighbours, True)
+        return request, generated
 
     return declare_pak(env, node, describe)
 

@@ -62,9 +62,8 @@ def _declare(env: Any, verb: str, paks: Any, run: Callable[[list[Any]], None]) -
             return failure
 
     name = f"{verb} {' '.join(node.get_path(env.fs.Top) for node in nodes)}"
-    (step,) = env.AlwaysBuild(
-        env.Alias(name.replace("$", "$$"), [], SCons.Action.Action(action, lambda *_: name))
-    )
+    alias = env.Alias(name.replace("$", "$$"), [], SCons.Action.Action(action, lambda *_: name))
+    (step,) = env.AlwaysBuild(alias)
     step.__class__, step.attributes.paks = _Step, nodes
     return [step]
 
@@ -74,25 +73,16 @@ class _Generators:
 
     def __init__(self, env: Any, generated: list[Any]) -> None:
         own = [word for word in sys.argv[1:] if word not in SCons.Script.COMMAND_LINE_TARGETS]
-        self._command = [
-            sys.executable,
-            "-m",
-            "SCons",
-            "-s",
-            *own,
-            *(node.get_abspath() for node in generated),
-        ]
+        targets = [node.get_abspath() for node in generated]
+        self._command = [sys.executable, "-m", "SCons", "-s", *own, *targets]
         self._folder = env.GetLaunchDir()
         reached, pending = set(), list(generated)
         while pending:
             if (node := pending.pop()) not in reached:
                 reached.add(node)
                 pending += node.children()
-        leaves = (
-            node
-            for node in reached
-            if isinstance(node, SCons.Node.FS.File) and not node.has_explicit_builder()
-        )
+        files = (node for node in reached if isinstance(node, SCons.Node.FS.File))
+        leaves = (node for node in files if not node.has_explicit_builder())
         self._built = self._seen = {path: file_stamp(path) for path in map(disk_path, leaves)}
 
     def tick(self) -> None:

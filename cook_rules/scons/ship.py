@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -36,11 +37,7 @@ def ship(env: Any, target: Any = None, source: Any = None, **arguments: Any) -> 
         )
     folder = Path(env.arg2nodes(target, env.fs.Dir)[0].get_abspath())
     sources = env.arg2nodes(source, env.fs.Entry)
-    paks = [
-        node
-        for node in sources
-        if is_pak(node) or (node.name.endswith(".pak") and not isinstance(node, CookedFile))
-    ]
+    paks = [node for node in sources if _is_any_pak(node)]
     if len(paks) != 1:
         raise Misconfigured(f"Ship takes one pak from Cook or Pak among its sources, not {len(paks)}")
     programs = [node for node in sources if node is not paks[0]]
@@ -51,7 +48,8 @@ def ship(env: Any, target: Any = None, source: Any = None, **arguments: Any) -> 
         from cook_rules.shipping.stage import make_package
 
         try:
-            make_package(package, [Path(disk_path(node)) for node in programs], _say)
+            files = [Path(disk_path(node)) for node in programs]
+            make_package(package, files, partial(write_line, sys.stdout))
         except CookError as error:
             Reporter().problems([problem := problem_from(error)])
             return BuildFailed("shipping failed", problem.severity)
@@ -59,17 +57,14 @@ def ship(env: Any, target: Any = None, source: Any = None, **arguments: Any) -> 
             return BuildFailed(describe_error(error), 1)
 
     archive = env.fs.File(str(package.archive_path))
-    nodes = env.Command(
-        archive, sources, SCons.Action.Action(stage, lambda *_: f"ship {shown_path(str(folder))}")
-    )
+    action = SCons.Action.Action(stage, lambda *_: f"ship {shown_path(str(folder))}")
+    nodes = env.Command(archive, sources, action)
     # Staging is a function of more than SCons can see, such as a folder that someone edited by hand.
     env.AlwaysBuild(env.Precious(env.NoCache(nodes)))
     if SCons.Script.GetOption("clean"):
-        made = (
-            package.marker_path,
-            package.steam_script_path,
-            *([folder] if package.marker_path.exists() else []),
-        )
+        made = [package.marker_path, package.steam_script_path]
+        if package.marker_path.exists():
+            made.append(folder)
         env.Clean(nodes, [env.fs.Entry(os.fspath(path)) for path in made])
     return nodes
 
@@ -88,5 +83,6 @@ def _parse(arguments: dict[str, Any]) -> dict[str, Any]:
     return parsed
 
 
-def _say(line: str) -> None:
-    write_line(sys.stdout, line)
+def _is_any_pak(node: Any) -> bool:
+    """One that this build cooks, or a ready-made file."""
+    return is_pak(node) if isinstance(node, CookedFile) else node.name.endswith(".pak")

@@ -34,18 +34,12 @@ class Singles:
         claimed: dict[object, object] = {}
         for single in self._waiting:
             given, generated = single.describe()
-            likeness: object = (
-                single.template,
-                single.env.get("COOK_COMSTR"),
-                given.folder,
-                given.kind,
-                *generated,
-            )
+            line = single.env.get("COOK_COMSTR")
+            likeness: object = (single.template, line, given.folder, given.kind, *generated)
             is_sole = claimed.setdefault((likeness, given.file.casefold()), given.settings) == given.settings
             key = likeness if is_sole and _is_independent(single.template, given) else single.node
-            groups.setdefault(key, []).append(
-                (single, given._replace(target=single.node.get_abspath()), generated)
-            )
+            targeted = given._replace(target=single.node.get_abspath())
+            groups.setdefault(key, []).append((single, targeted, generated))
         self._waiting = []
         for members in groups.values():
             target = Target(members[0][0].env, partial(_describe, members, []))
@@ -79,9 +73,8 @@ def _reached(fs: Any) -> set[Any]:
     while pending:
         if (node := pending.pop()) not in reached:
             reached.add(node)
-            inside = (
-                n for name, n in (getattr(node, "entries", None) or {}).items() if name not in (".", "..")
-            )
+            entries = getattr(node, "entries", None) or {}
+            inside = (child for name, child in entries.items() if name not in (".", ".."))
             pending += [*(node.sources or ()), *(node.depends or ()), *inside]
     return reached
 

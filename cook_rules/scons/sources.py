@@ -1,7 +1,6 @@
 """Works out the inputs of a cook from the folders, files and nodes that an SConstruct gave."""
 
 import os
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,9 +26,8 @@ def is_folder(node: Any) -> bool:
         return False
     if isinstance(node, SCons.Node.FS.Dir) or os.path.isdir(disk_path(node)):
         return True
-    return (
-        not node.has_builder() and not os.path.exists(disk_path(node)) and not os.path.splitext(node.name)[1]
-    )
+    is_missing = not node.has_builder() and not os.path.exists(disk_path(node))
+    return is_missing and not os.path.splitext(node.name)[1]
 
 
 def folder_input(node: Any) -> tuple[Input, list[Any]]:
@@ -66,20 +64,18 @@ def _asset_folder(parent: str, named: str) -> str:
 
 
 @cache
-def _generated_below(folder: Any) -> list[tuple[str, Any]]:
-    return list(_walk_generated(folder, ""))
-
-
-def _walk_generated(folder: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+def _generated_below(folder: Any, prefix: str = "") -> list[tuple[str, Any]]:
+    found = []
     for name, child in list(folder.entries.items()):
         if name in (".", "..") or isinstance(child, CookedFile):
             continue
         if child.has_explicit_builder():
             # What is made from a pak, such as its package, cannot also be its source.
             if not any(isinstance(source, CookedFile | CompanionFile) for source in child.sources):
-                yield prefix + child.name, child
+                found.append((prefix + child.name, child))
         elif isinstance(child, SCons.Node.FS.Dir):
-            yield from _walk_generated(child, f"{prefix}{child.name}/")
+            found += _generated_below(child, f"{prefix}{child.name}/")
+    return found
 
 
 @cache

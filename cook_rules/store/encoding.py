@@ -72,9 +72,8 @@ def add_blocks(
         if method == "none" and not storage.stream:
             return writer.add(key, codec, blocks, 0, size, warnings)
         stored = _in_order(compress_block, blocks, threads if method != "none" else 1)
-        blob = writer.add(
-            key, codec, _with_table(spans, stored), layout.BLOCKS | _FLAGS[method], size, warnings
-        )
+        flags = layout.BLOCKS | _FLAGS[method]
+        blob = writer.add(key, codec, _with_table(spans, stored), flags, size, warnings)
         if method == "none" or saves_enough(blob.size, size):
             break
         writer.discard_last()
@@ -87,9 +86,8 @@ def _level_starts(head: bytes, size: int) -> list[int]:
         from pakformat.payloads.texture import texture_header
 
         with contextlib.suppress(PakError):  # a file that is packed as it is may be any KTX
-            return sorted(
-                {start for start, _ in texture_header(head)[1] if 0 < start < size and start % 4 == 0}
-            )
+            starts = {start for start, _ in texture_header(head)[1]}
+            return sorted(start for start in starts if 0 < start < size and start % 4 == 0)
     return []
 
 

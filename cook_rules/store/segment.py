@@ -80,10 +80,9 @@ class SegmentWriter:
             crc = crc32(chunk, crc)
             self._file.write(chunk)
         size = self._file.tell() - offset
-        self._blobs.append(
-            Blob(key, codec, offset, size, flags, decoded_size, crc, digest.hexdigest(), (*warnings,))
-        )
-        return self._blobs[-1]
+        blob = Blob(key, codec, offset, size, flags, decoded_size, crc, digest.hexdigest(), (*warnings,))
+        self._blobs.append(blob)
+        return blob
 
     def discard_last(self) -> None:
         self._file.truncate(self._file.seek(self._blobs.pop().offset))
@@ -133,16 +132,14 @@ class BlobReader:
         """Unchecked. A lost segment reads as empty, which no checksum will match."""
         if (segment := self._open.get(name)) is None:
             segment = self._load(name)
-        return (
-            (segment[offset : offset + size],)
-            if isinstance(segment, bytes)
-            else read_range(segment, offset, size)
-        )
+        if isinstance(segment, bytes):
+            return (segment[offset : offset + size],)
+        return read_range(segment, offset, size)
 
     def payload(self, blob: Blob) -> bytes:
         return decode_stored(b"".join(self.read(blob)), blob.flags, blob.decoded_size)
 
-    def is_sound(self, blob: Blob) -> bool:
+    def is_intact(self, blob: Blob) -> bool:
         crc = size = 0
         for chunk in self.read(blob):
             crc, size = crc32(chunk, crc), size + len(chunk)

@@ -9,7 +9,7 @@ import queue
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -96,10 +96,11 @@ class SharedCache:
                 done.put((folder, error))
             done.put(None)
 
-        with self._scratch_folder() as scratch, contextlib.closing(pace):
+        temporary = tempfile.TemporaryDirectory(TEMPORARY_SUFFIX, ".", self._store.folder, True)
+        with temporary as scratch, contextlib.closing(pace):
             # Daemon threads: neither Ctrl-C nor the end of the cook waits for a stalled connection.
             for number in range(running):
-                threading.Thread(target=drain, args=(scratch / str(number),), daemon=True).start()
+                threading.Thread(target=drain, args=(Path(scratch, str(number)),), daemon=True).start()
             while running:
                 self._poll()
                 try:
@@ -111,11 +112,6 @@ class SharedCache:
                 if news:
                     self._take(*news, verb)
                 running -= not news
-
-    @contextlib.contextmanager
-    def _scratch_folder(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(TEMPORARY_SUFFIX, ".", self._store.folder, True) as folder:
-            yield Path(folder)
 
     def _take(self, folder: Path, outcome: Segment | Exception | None, verb: str) -> None:
         if isinstance(outcome, Segment):
@@ -152,7 +148,7 @@ class SharedCache:
         with BlobReader(self._store.folder) as reader:
             for blob in blobs:
                 with pace.unseen(blob.size):
-                    if not reader.is_sound(blob):
+                    if not reader.is_intact(blob):
                         continue
                     header = msgspec.json.encode(replace(blob, offset=0, segment=""))
                     with open(scratch, "wb") as file:

@@ -72,8 +72,8 @@ class Store:
         """Only the damaged blobs of a segment are lost, and so cooked again."""
         for name in list(self._segments):
             with BlobReader(self.folder) as reader:
-                sound = list(filter(reader.is_sound, self._segments[name].blobs))
-            self._keep_only(name, sound)
+                intact = list(filter(reader.is_intact, self._segments[name].blobs))
+            self._keep_only(name, intact)
 
     def trim_and_save(self, cap: int) -> None:
         """Drops the segments that were used longest ago, and then what is unused in the others."""
@@ -96,8 +96,8 @@ class Store:
     def _load_index(self) -> list[Segment]:
         try:
             data = memoryview(self._index.read_bytes())
-            is_sound = data[:4] == crc32(data[4:]).to_bytes(4, "little")
-            return msgspec.msgpack.decode(data[4:], type=list[Segment]) if is_sound else []
+            is_intact = data[:4] == crc32(data[4:]).to_bytes(4, "little")
+            return msgspec.msgpack.decode(data[4:], type=list[Segment]) if is_intact else []
         except (OSError, msgspec.MsgspecError):
             return []
 
@@ -107,7 +107,7 @@ class Store:
         if len(blobs) == len(old.blobs):
             return 0
         with SegmentWriter(self.folder) as writer, BlobReader(self.folder) as reader:
-            for b in filter(reader.is_sound, blobs):
+            for b in filter(reader.is_intact, blobs):
                 writer.add(b.key, b.codec, reader.read(b), b.flags, b.decoded_size, b.warnings)
             new = writer.finish()
         (self.folder / name).unlink(missing_ok=True)

@@ -76,13 +76,13 @@ def _spread(tasks: list[Task]) -> list[Task]:
         if task.home:
             total[task.file] += int(task.milliseconds)
             heaviest[task.file] = max(heaviest[task.file], int(task.milliseconds))
-    return [
-        task._replace(home=None)
-        if task.home
-        and total[task.file] - heaviest[task.file] > max(2000 * task.home.seconds, _BATCH_MILLISECONDS)
-        else task
-        for task in tasks
-    ]
+
+    def is_worth_sharing(task: Task) -> bool:
+        if not task.home:
+            return False
+        return total[task.file] - heaviest[task.file] > max(2000 * task.home.seconds, _BATCH_MILLISECONDS)
+
+    return [task._replace(home=None) if is_worth_sharing(task) else task for task in tasks]
 
 
 def _in_order(tasks: list[Task]) -> list[Task]:

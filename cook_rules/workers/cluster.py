@@ -58,9 +58,8 @@ class Cluster:
         try:
             self._client = distributed.Client(address, timeout=self._connect_seconds, set_as_default=False)
         except (OSError, ValueError):
-            raise Misconfigured(
-                f"no Dask scheduler answers at {redact(address)}; start one with `dask scheduler`"
-            ) from None
+            message = f"no Dask scheduler answers at {redact(address)}; start one with `dask scheduler`"
+            raise Misconfigured(message) from None
         self._client.rpc.timeout = patience  # later connections are made over a link that we keep full
         self._uploads = asyncio.Semaphore(_UPLOADS)
         self._sources: LRUCache[FileRef, _Upload] = LRUCache(_KEPT_SOURCES, lambda upload: upload.weight)

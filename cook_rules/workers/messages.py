@@ -92,7 +92,7 @@ class Measure(msgspec.Struct, array_like=True, gc=False):
 
     importer: str
     data: bytes = b""
-    fault: str = ""  # why it cannot be a member. The gathered asset reports that, as the file may be sound
+    fault: str = ""  # why it cannot be a member. The gathered asset reports that, as the file may be intact
 
 
 class Scan(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):

@@ -149,9 +149,8 @@ class WorkerPool:
     def worth_using(self, milliseconds: float) -> int:
         """How many workers to give this much work. Starting one for less than its start takes is a loss."""
         with self._changed:
-            return min(
-                self.size, max(len(self._idle) + len(self._busy), 1 + int(milliseconds / _START_MILLISECONDS))
-            )
+            started = len(self._idle) + len(self._busy)
+            return min(self.size, max(started, 1 + int(milliseconds / _START_MILLISECONDS)))
 
     def calls_at_once(self, workers: int) -> int:
         """With every worker in use, one more call stands ready, so that none idles while it is prepared."""

@@ -30,9 +30,8 @@ def _collapse(channel: Channel) -> Channel:
         if arriving[1:].any() or leaving[:-1].any() or (values != values[-1]).any():
             return channel
         # glTF has no spline of one key. Sampling makes a rotation's length 1.
-        return replace(
-            channel, interpolation="linear", times=times, values=channel.sample(times).astype(np.float32)
-        )
+        constant = channel.sample(times).astype(np.float32)
+        return replace(channel, interpolation="linear", times=times, values=constant)
     is_same = (values == values[-1]).all(1)
     if channel.path == "rotation":
         is_same |= (values == -values[-1]).all(1)

@@ -27,9 +27,8 @@ def fit(tracks: Tracks, allowances: Array) -> dict[int, PackedChannel]:
     integers = np.clip(integers, -_LARGEST_INTEGER, _LARGEST_INTEGER).astype(np.int32)
     kept = _keys_to_keep(tracks, from_integers(integers, divisions, *form).astype(float), allowances)
     fitted = {}
-    for number, c, first, own_grids in zip(
-        tracks.numbers, tracks.channels, tracks.firsts, grids.T.tolist(), strict=True
-    ):
+    by_channel = zip(tracks.numbers, tracks.channels, tracks.firsts, grids.T.tolist(), strict=True)
+    for number, c, first, own_grids in by_channel:
         own = kept[first : first + len(c.times)].nonzero()[0]
         fitted[number] = PackedChannel(
             c.node_name, c.node, *form, c.times[own], tuple(own_grids), integers[:, first + own]

@@ -30,11 +30,8 @@ def cut_into_pieces(groups: list[Tracks], skeleton: Skeleton) -> list[Pieces] | 
     batch = max(_BATCH // len(skeleton.parents), 16)
     last_keys = np.append(-np.inf, timeline)
     starts, ends = np.append(timeline[0], timeline), np.append(timeline, timeline[-1])
-    moving = [
-        (tracks, _motion(tracks))
-        for tracks in groups
-        if tracks.interpolation != "step" and not tracks.are_constant
-    ]
+    smooth = [tracks for tracks in groups if tracks.interpolation != "step" and not tracks.are_constant]
+    moving = [(tracks, _motion(tracks)) for tracks in smooth]
     batches = np.split(last_keys, range(batch, len(last_keys), batch))
     rates = np.concatenate([_pieces_a_second(moving, skeleton, some) for some in batches])
     needed = np.ceil(rates * (ends - starts))
@@ -75,10 +72,8 @@ def _motion(tracks: Tracks) -> Array:
 def _spline_slopes(tracks: Tracks) -> Array:
     """The three Bezier control points of its derivative, which bound that, from each key to the next."""
     seconds = tracks.times[tracks.following] - tracks.times
-    (_, first, leaving), (arriving, last, _) = (
-        np.split(tracks.keys, 3),
-        np.split(tracks.keys[:, tracks.following], 3),
-    )
+    _, first, leaving = np.split(tracks.keys, 3)
+    arriving, last, _ = np.split(tracks.keys[:, tracks.following], 3)
     leaving, arriving = leaving * seconds, arriving * seconds
     return np.array([leaving, 3 * (last - first) - leaving - arriving, arriving])
 

@@ -43,26 +43,17 @@ class Skeleton:
         """The largest value at or beneath each joint. On its way up, one gains the lengths of the bones."""
         values = values.copy()
         for joints in reversed(self._generations):
-            np.maximum.at(
-                values, self.parents[joints], values[joints] + (0 if lengths is None else lengths[joints])
-            )
+            gain = 0 if lengths is None else lengths[joints]
+            np.maximum.at(values, self.parents[joints], values[joints] + gain)
         return values
 
     def matrices(self, pose: Pose) -> Array:
         """To the model's space: 3 rows, 4 columns, joints and times. `@` would round as its BLAS does."""
         x, y, z, w = pose["rotation"]
         x2, y2, z2 = x + x, y + y, z + z
-        xx, yy, zz, xy, xz, yz, wx, wy, wz = (
-            x * x2,
-            y * y2,
-            z * z2,
-            x * y2,
-            x * z2,
-            y * z2,
-            w * x2,
-            w * y2,
-            w * z2,
-        )
+        xx, yy, zz = x * x2, y * y2, z * z2
+        xy, xz, yz = x * y2, x * z2, y * z2
+        wx, wy, wz = w * x2, w * y2, w * z2
         matrices = np.empty((3, 4, *x.shape))
         matrices[:, 0] = 1 - yy - zz, xy + wz, xz - wy
         matrices[:, 1] = xy - wz, 1 - xx - zz, yz + wx

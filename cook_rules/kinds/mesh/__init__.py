@@ -36,12 +36,9 @@ def _estimate(draft: MeshDraft) -> Estimate:
     vertex_bytes = sum(array.nbytes for array in arrays)
     # A morph target may need normals or tangents of its own, which are made corner by corner.
     morphed = sum(len(primitive.indices) * len(primitive.targets) for primitive in draft.primitives)
-    return Estimate(
-        1 + (indices + morphed) / 2000,
-        200 * indices + 50 * morphed + 6 * vertex_bytes,
-        draft.extent,
-        4 * indices + vertex_bytes,
-    )
+    milliseconds = 1 + (indices + morphed) / 2000
+    memory = 200 * indices + 50 * morphed + 6 * vertex_bytes
+    return Estimate(milliseconds, memory, draft.extent, size=4 * indices + vertex_bytes)
 
 
 def _imply(mesh: Circumstances) -> dict[str, Pairs]:

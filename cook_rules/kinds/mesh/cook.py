@@ -47,9 +47,8 @@ def _merged(pieces: list[tuple[PrimitiveDraft, Geometry]]) -> list[tuple[Primiti
     groups: dict[object, tuple[PrimitiveDraft, list[Geometry]]] = {}
     for number, (draft, geometry) in enumerate(pieces):
         likeness = (draft.topology, draft.material_slot, draft.extras, *sorted(geometry.streams))
-        groups.setdefault(number if draft.topology == "line_strip" else likeness, (draft, []))[1].append(
-            geometry
-        )
+        key = number if draft.topology == "line_strip" else likeness
+        groups.setdefault(key, (draft, []))[1].append(geometry)
     return [(draft, join(geometries)) for draft, geometries in groups.values()]
 
 
@@ -71,9 +70,8 @@ def _complete(draft: PrimitiveDraft, settings: MeshSettings) -> Geometry:
         geometry.streams["normal", -1] = unit(normals)
     if (tangents := geometry.streams.get(("tangent", -1))) is not None:
         handedness = np.where(tangents[:, 3] < 0, -1, 1)
-        geometry.streams["tangent", -1] = np.column_stack([unit(tangents[:, :3]), handedness]).astype(
-            np.float32
-        )
+        tangents = np.column_stack([unit(tangents[:, :3]), handedness])
+        geometry.streams["tangent", -1] = tangents.astype(np.float32)
     geometry.drop_unused()  # they may lie anywhere
     return geometry
 
@@ -113,9 +111,8 @@ def _pack(
         positions, limits = attributes[0].values(), (settings.meshlet_vertices, settings.meshlet_triangles)
         for lod in lods:
             lod.meshlets = build_meshlets(positions, lod.indices, *limits)
-    return Primitive(
-        draft.topology, draft.material_slot, attributes, lods, _bounds(attributes[0]), extras=draft.extras
-    )
+    bounds = _bounds(attributes[0])
+    return Primitive(draft.topology, draft.material_slot, attributes, lods, bounds, extras=draft.extras)
 
 
 def _bounds(positions: Attribute) -> tuple[float, ...]:

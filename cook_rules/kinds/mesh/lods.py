@@ -54,7 +54,6 @@ def _appearance(attributes: list[Attribute], indices: Array) -> tuple[Array, Arr
 def _uv_weight(uvs: Array, indices: Array) -> float:
     """So that a texture which slides counts as a surface which moves as far, however often it repeats."""
     u, v = np.moveaxis(uvs[indices].reshape(-1, 3, 2).astype(np.float64), 2, 0)
-    area = np.abs(
-        (u[:, 1] - u[:, 0]) * (v[:, 2] - v[:, 0]) - (u[:, 2] - u[:, 0]) * (v[:, 1] - v[:, 0])
-    ).mean()
+    signed = (u[:, 1] - u[:, 0]) * (v[:, 2] - v[:, 0]) - (u[:, 2] - u[:, 0]) * (v[:, 1] - v[:, 0])
+    area = np.abs(signed).mean()
     return float(area**-0.5) if area > 1e-12 else 0

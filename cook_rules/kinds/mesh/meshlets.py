@@ -29,10 +29,8 @@ def build_meshlets(positions: Array, indices: Array, max_vertices: int, max_tria
         bounds[number] = library.meshopt_computeMeshletBounds(*own, *points)
 
     records, measured = np.zeros(count, MESHLET), np.frombuffer(bounds, np.dtype(Bounds))
-    for name, column in zip(
-        ("first_vertex", "first_corner", "vertex_count", "triangle_count"), ranges.T, strict=True
-    ):
-        records[name] = column
+    for column, name in enumerate(("first_vertex", "first_corner", "vertex_count", "triangle_count")):
+        records[name] = ranges[:, column]
     for name in ("center", "radius", "cone_axis", "cone_cutoff", "cone_apex"):
         records[name] = measured[name]
     first_vertex, first_corner, vertex_count, triangle_count = ranges[-1].tolist()

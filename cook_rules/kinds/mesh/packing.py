@@ -21,12 +21,7 @@ def pack_attribute(semantic: str, target: int, values: Array, grid: Grid | None)
     if semantic == "joints":
         return _attribute(semantic, values.astype(np.uint8 if values.max() < 256 else np.uint16), False)
     if grid is None or target >= 0:
-        return Attribute(
-            semantic,
-            _FORMATS[np.dtype("<f4"), values.shape[1], False],
-            values.astype("<f4", copy=False),
-            target=target,
-        )
+        return _attribute(semantic, values.astype("<f4", copy=False), False, target)
     if semantic == "position":
         return _ranged(semantic, values, grid[0], np.full(3, grid[1]))
     if semantic.startswith("uv"):
@@ -52,8 +47,8 @@ def _octahedral_steps(vectors: Array) -> Array:
     return meshopt.decode_vertex_buffer(stream, len(vectors), 4, "OCTAHEDRAL").view(np.int8)
 
 
-def _attribute(semantic: str, data: Array, normalised: bool) -> Attribute:
-    return Attribute(semantic, _FORMATS[data.dtype, data.shape[1], normalised], data)
+def _attribute(semantic: str, data: Array, normalised: bool, target: int = -1) -> Attribute:
+    return Attribute(semantic, _FORMATS[data.dtype, data.shape[1], normalised], data, target=target)
 
 
 def _ranged(semantic: str, values: Array, low: Array, step: Array) -> Attribute:

@@ -57,6 +57,5 @@ def join(geometries: list[Geometry]) -> Geometry:
         return geometries[0]
     starts = np.cumsum([0, *(len(geometry.positions) for geometry in geometries)], dtype=np.uint32)
     streams = {name: np.concatenate([g.streams[name] for g in geometries]) for name in geometries[0].streams}
-    return Geometry(
-        streams, np.concatenate([g.indices + start for g, start in zip(geometries, starts, strict=False)])
-    )
+    indices = [g.indices + start for g, start in zip(geometries, starts, strict=False)]
+    return Geometry(streams, np.concatenate(indices))

@@ -9,13 +9,8 @@ from cook_rules.kinds.shader.compiler import program_name
 
 OUTPUT = "out.spv"
 _CLASSIC_STAGES = ("vert", "frag", "comp", "geom", "tesc", "tese")
-_SPIRV_OF_VULKAN = {
-    "1.0": "1_3",
-    "1.1": "1_3",
-    "1.2": "1_5",
-    "1.3": "1_6",
-    "1.4": "1_6",
-}  # Slang's least is 1.3
+# Slang's least is 1.3.
+_SPIRV_OF_VULKAN = {"1.0": "1_3", "1.1": "1_3", "1.2": "1_5", "1.3": "1_6", "1.4": "1_6"}
 _GLSLC_REGISTERS = ("ubo", "texture", "sampler", "uav")
 _REGISTER = re.compile(rb":\s*register\s*\(")
 _PRAGMA_ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.M)

@@ -60,7 +60,6 @@ def _ask_version(compiler: str, *_stamp: int) -> str:
     try:
         answer = subprocess.run(command, capture_output=True, text=True, errors="replace")
     except OSError as error:
-        raise Misconfigured(
-            f"{slashed(compiler)} cannot be run ({error.strerror}); install it again"
-        ) from None
+        message = f"{slashed(compiler)} cannot be run ({error.strerror}); install it again"
+        raise Misconfigured(message) from None
     return " ".join((answer.stdout or answer.stderr).split())

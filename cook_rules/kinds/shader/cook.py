@@ -50,9 +50,8 @@ def cook_together(shaders: list[tuple[ShaderDraft, ShaderSettings]]) -> list[byt
 def _run_glslc(command: tuple[str, ...], drafts: dict[int, ShaderDraft]) -> dict[int, bytes]:
     with tempfile.TemporaryDirectory() as folder, contextlib.suppress(subprocess.TimeoutExpired):
         mains = [_write_apart(commands.files_for(d, command[0]), Path(folder), n) for n, d in drafts.items()]
-        run = subprocess.run(
-            [*command, "-c", *mains], cwd=folder, capture_output=True, timeout=_TIMEOUT_SECONDS
-        )
+        together: list[str | Path] = [*command, "-c", *mains]
+        run = subprocess.run(together, cwd=folder, capture_output=True, timeout=_TIMEOUT_SECONDS)
         if not (run.returncode or run.stdout or run.stderr):
             outputs = Path(folder).glob("*.spv")  # glslc keeps some stages' extensions and not others
             return {int(output.name.partition("_")[0]): output.read_bytes() for output in outputs}

@@ -46,9 +46,8 @@ def failure(said: str, exit_code: int, draft: ShaderDraft) -> CookError:
         return Misconfigured(f"it has no function {function}; correct entries, or narrow that rule's match")
     if not output:
         return CookError(f"the compiler failed with the code {exit_code} and said nothing; try a newer one")
-    return CookError(
-        f"it does not compile{user}; correct what the compiler says:\n{output}", file=file, line=line
-    )
+    message = f"it does not compile{user}; correct what the compiler says:\n{output}"
+    return CookError(message, file=file, line=line)
 
 
 def _places_first(said: str) -> str:

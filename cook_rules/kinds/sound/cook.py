@@ -37,20 +37,15 @@ def cook_sound(draft: SoundDraft, settings: SoundSettings, bench: Workbench) -> 
 
 def _write_sound(out: IO[bytes], draft: SoundDraft, settings: SoundSettings, bench: Workbench) -> None:
     header, size = draft.header, draft.recording.size
-    rate = (
-        opus_rate(settings.sample_rate)
-        if draft.codec == "opus"
-        else settings.sample_rate or header.sample_rate
-    )
+    rate = settings.sample_rate or header.sample_rate
+    if draft.codec == "opus":
+        rate = opus_rate(settings.sample_rate)
     signal = resampled(mixed(decoded(draft), settings.channels or header.channels), rate)
     if header.seconds * rate * signal.channels * _BYTES_A_SAMPLE.get(draft.codec, 0) > MAX_ENTRY_SIZE - 1000:
         raise CookError("it would cook to more than 4 GiB, the limit for one entry; split it, or use Opus")
     gain = gain_to(settings.loudness, signal, bench.note) if settings.loudness else 0
-    is_as_asked = (
-        header.is_standard
-        and (header.codec, header.sample_rate, header.channels) == (draft.codec, rate, signal.channels)
-        and abs(gain) <= _NEAR_ENOUGH
-    )
+    has_form = (header.codec, header.sample_rate, header.channels) == (draft.codec, rate, signal.channels)
+    is_as_asked = header.is_standard and has_form and abs(gain) <= _NEAR_ENOUGH
     bitrate = 0 if draft.codec in _BYTES_A_SAMPLE else settings.bitrate
     if not is_as_asked or (bitrate and size > 125 * bitrate * header.seconds):
         factor = 10 ** (gain / 20)

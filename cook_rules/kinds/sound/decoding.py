@@ -52,12 +52,8 @@ def _by_ffmpeg(file: BinaryIO, header: Header) -> Iterator[Array]:
 
     to_floats = av.AudioResampler("flt", frame_size=BLOCK_FRAMES)
     try:
-        with av.open(
-            _Span(file, *header.span) if header.span else file,
-            "r",
-            header.container,
-            metadata_errors="replace",
-        ) as container:
+        source = _Span(file, *header.span) if header.span else file
+        with av.open(source, "r", header.container, metadata_errors="replace") as container:
             stream = container.streams.audio[0]
             if not stream.codec_context:
                 raise CookError(

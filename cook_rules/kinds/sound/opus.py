@@ -28,9 +28,8 @@ def encode_opus(out: IO[bytes], signal: Signal, bitrate: int, bench: Workbench) 
     if bitrate > (most := _MAX_KILOBITS * signal.channels):
         bench.note(f"Opus takes at most {most} kbit/s for its channels, so that is used; lower bitrate")
     layout, frames = _LAYOUTS[signal.channels - 1], 0
-    with av.open(
-        out, "w", "ogg", options={"fflags": "+bitexact", "serial_offset": str(OGG_SERIAL)}
-    ) as container:
+    options = {"fflags": "+bitexact", "serial_offset": str(OGG_SERIAL)}
+    with av.open(out, "w", "ogg", options=options) as container:
         stream = container.add_stream("libopus", signal.rate, layout=layout, format="flt")
         stream.bit_rate = 1000 * min(bitrate or max(64, 48 * signal.channels), most)
         if signal.channels > 2:  # left to choose, FFmpeg swaps the speakers of five or seven

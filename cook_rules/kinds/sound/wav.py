@@ -21,9 +21,8 @@ _MIDDLE_C = 60
 def encode_pcm(out: IO[bytes], signal: Signal, _bitrate: int, bench: Workbench) -> None:
     frame_size, is_surround = 2 * signal.channels, signal.channels > 2
     tag = EXTENSIBLE if is_surround else PCM
-    described = struct.pack(
-        "<2H2I2H", tag, signal.channels, signal.rate, signal.rate * frame_size, frame_size, 16
-    )
+    bytes_a_second = signal.rate * frame_size
+    described = struct.pack("<2H2I2H", tag, signal.channels, signal.rate, bytes_a_second, frame_size, 16)
     if is_surround:
         described += struct.pack("<2H2I", 22, 16, mask_of(signal.speakers), PCM) + SUBFORMAT_END
     start = out.write(_chunk(b"RIFF", b"WAVE" + _chunk(b"fmt ", described) + _chunk(b"data", b"")))

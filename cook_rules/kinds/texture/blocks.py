@@ -13,9 +13,8 @@ BlockEncoder = Callable[[Array], Array]
 
 _TEXELS_AT_ONCE = 1 << 23  # bounds the memory that a very large texture needs
 _FEW_BLOCKS = 64  # so few that each call costs more than they do
-_HASH_FACTORS = (np.arange(1, 145, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)) ** np.uint64(
-    3
-) | np.uint64(1)
+_GOLDEN_STEPS = np.arange(1, 145, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+_HASH_FACTORS = _GOLDEN_STEPS ** np.uint64(3) | np.uint64(1)
 
 
 def encode_levels(levels: list[Array], known: Format, encode: BlockEncoder, bands: Bands) -> list[bytes]:
@@ -36,9 +35,8 @@ def encode_levels(levels: list[Array], known: Format, encode: BlockEncoder, band
         level = levels.pop(0)
         step = max(_TEXELS_AT_ONCE // level.shape[1] // known.block_height, 1) * known.block_height
         for start in range(0, len(level), step):
-            queued.append(
-                (number, to_blocks(level[start : start + step], known.block_width, known.block_height))
-            )
+            strip = level[start : start + step]
+            queued.append((number, to_blocks(strip, known.block_width, known.block_height)))
             if sum(blocks[..., 0].size for _, blocks in queued) >= _TEXELS_AT_ONCE * 0.9:
                 flush()
     if queued:

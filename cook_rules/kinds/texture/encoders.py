@@ -90,9 +90,8 @@ def _etc2(blocks: Array, name: str, quality: str) -> bytes:
 
     compress = etcpak.compress_etc2_rgba if name == "etc2" else etcpak.compress_etc2_rgb
     # etcpak writes into the buffer that it is given, so this must be a copy of our own.
-    rows = np.frombuffer(bytearray(compress(blocks.tobytes(), 4, 4 * len(blocks))), ">u8").reshape(
-        len(blocks), -1
-    )
+    encoded = compress(blocks.tobytes(), 4, 4 * len(blocks))
+    rows = np.frombuffer(bytearray(encoded), ">u8").reshape(len(blocks), -1)
     colors = blocks.reshape(-1, 16, 4)[..., :3]
     flat = (colors == colors[:, :1]).all((1, 2))
     rows[flat, -1] = _flat_etc_blocks(colors[flat, 0])
@@ -115,9 +114,8 @@ def _bc(blocks: Array, name: str, quality: str) -> bytes:
 
     if name == "bc6h":
         settings = ispc_texcomp.BC6HEncSettings.from_profile(_BC6H_PROFILES[quality])
-        return ispc_texcomp.compress_blocks_bc6h(
-            _side_by_side(np.minimum(blocks, _MAX_HALF).astype("<f2")), settings
-        )
+        halves = np.minimum(blocks, _MAX_HALF).astype("<f2")
+        return ispc_texcomp.compress_blocks_bc6h(_side_by_side(halves), settings)
     compress, channels = {
         "bc1": (ispc_texcomp.compress_blocks_bc1, 4),
         "bc1_rgb": (ispc_texcomp.compress_blocks_bc1, 4),

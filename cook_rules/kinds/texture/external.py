@@ -43,15 +43,11 @@ def encode_externally(level: Array, known: Format, srgb: bool, settings: Texture
         run = subprocess.run(
             command, cwd=folder, env=pinned, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )
-        data = (
-            Path(folder, output).read_bytes()[_HEADER_SIZES[tool] :] if Path(folder, output).exists() else b""
-        )
+        written = Path(folder, output)
+        data = written.read_bytes()[_HEADER_SIZES[tool] :] if written.exists() else b""
     if run.returncode or len(data) != size:
-        cause = (
-            f"exited with {run.returncode}"
-            if run.returncode
-            else f"wrote {len(data)} bytes of blocks, not {size}"
-        )
+        wrong_size = f"wrote {len(data)} bytes of blocks, not {size}"
+        cause = f"exited with {run.returncode}" if run.returncode else wrong_size
         said = run.stdout.decode(errors="replace").strip()
         raise CookError(f"{tool} {cause}; check COOK_{tool.upper()} and its flags. It said:\n{said}")
     return data

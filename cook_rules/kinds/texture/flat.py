@@ -26,9 +26,8 @@ def cook_flat(draft: TextureDraft, settings: TextureSettings, bench: Workbench) 
     texture = empty_texture(name, usage, *size)
     texture.layers, texture.faces = draft.layers, draft.faces
     # One flag serves every layer, so straight ones follow a premultiplied one.
-    texture.premultiplied = (settings.premultiply and usage == "color") or any(
-        picture.alpha_meaning == "premultiplied" for picture in draft.pictures
-    )
+    has_premultiplied = any(picture.alpha_meaning == "premultiplied" for picture in draft.pictures)
+    texture.premultiplied = has_premultiplied or (settings.premultiply and usage == "color")
     count = min(max(size).bit_length(), draft.max_levels) if settings.mips else 1
     check_entry_size(texture, count)
     have = min(len(kept.levels), count) if kept else 0

@@ -35,9 +35,8 @@ def srgb_curve() -> Array:
     decoded = np.zeros((4, 256, 4), np.float32)
     decoded[range(4), :, range(4)] = [*[linear[::2]] * 3, np.arange(256) / 255]
     first_steps = np.ceil(linear[1::2] * kernel.SRGB_STEPS).astype(int)
-    encoded = np.arange(256, dtype=np.uint8).repeat(
-        np.diff(first_steps, prepend=0, append=kernel.SRGB_STEPS + 1)
-    )
+    run_lengths = np.diff(first_steps, prepend=0, append=kernel.SRGB_STEPS + 1)
+    encoded = np.arange(256, dtype=np.uint8).repeat(run_lengths)
     return np.concatenate([decoded.view(np.uint8).ravel(), encoded])
 
 

@@ -39,12 +39,8 @@ def cook_sky(draft: TextureDraft, settings: TextureSettings, bench: Workbench) -
         levels = [cube, *(light.reflected(side >> n, n / last, bands) for n in range(1, last + 1))]
     else:
         levels = mean_levels(cube) if settings.mips else [cube]
-    faces = [
-        encode_chain(
-            [treatment.store_mean(level[face]) for level in levels], texture, "opaque", settings, bands
-        )
-        for face in range(6)
-    ]
+    stored = ([treatment.store_mean(level[face]) for level in levels] for face in range(6))
+    faces = [encode_chain(chain, texture, "opaque", settings, bands) for chain in stored]
     texture.levels = [b"".join(level) for level in zip(*faces, strict=True)]
     return texture
 

@@ -43,11 +43,8 @@ class SkyLight:
 
     def harmonics(self) -> list[tuple[float, ...]]:
         """The light that a white matte surface gives back, in the order that `zpkg_texture` has them."""
-        patches = (
-            self._levels[: _HARMONICS_SIDE.bit_length()][-1]
-            .reshape(-1, *kernel.Patch.shape)
-            .astype(np.float64)
-        )
+        level = self._levels[: _HARMONICS_SIDE.bit_length()][-1]
+        patches = level.reshape(-1, *kernel.Patch.shape).astype(np.float64)
         x, y, z = patches[:, :3].T
         terms = np.array([x * 0 + 1, y, z, x, x * y, y * z, 3 * z * z - 1, x * z, x * x - y * y])
         return [
@@ -83,6 +80,5 @@ def _sum_quads(cube: Array) -> Array:
 def _patches(sums: Array) -> Array:
     """As sky.c's `Patch`."""
     x, y, z = sums[..., :1], sums[..., 1:2], sums[..., 2:3]
-    return np.concatenate(
-        [sums[..., :3] / np.sqrt(x * x + y * y + z * z), sums[..., 3:]], -1, dtype=np.float32
-    )
+    directions = sums[..., :3] / np.sqrt(x * x + y * y + z * z)
+    return np.concatenate([directions, sums[..., 3:]], -1, dtype=np.float32)

@@ -66,14 +66,12 @@ class Treatment:
         if self.takes_floats and not is_deep(self._format):
             return Space("data", False, is_float=True)
         space = self.stored_space
-        has_straight_color = picture.alpha_meaning != "premultiplied" and not (
-            self.takes_floats and picture.is_hdr
-        )
+        is_light = self.takes_floats and picture.is_hdr
+        has_straight_color = picture.alpha_meaning != "premultiplied" and not is_light
         if self._usage == "color" and alpha != "opaque" and has_straight_color:
             is_transparency = self._settings.transparency and picture.alpha_meaning == "straight"
-            space = Space(
-                "color", is_transparency or self._texture.premultiplied, self._texture.premultiplied
-            )
+            premultiply = self._texture.premultiplied
+            space = Space("color", is_transparency or premultiply, premultiply)
         return space._replace(is_float=self.takes_floats)
 
     def prepare(self, texels: Array, picture: Picture) -> Array:

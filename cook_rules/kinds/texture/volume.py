@@ -25,11 +25,10 @@ def cook_volume(draft: TextureDraft, settings: TextureSettings, bench: Workbench
     usage, kept = usage_of(draft, settings), _keepable(draft, settings)
     # Few mobile GPUs sample compressed volumes, and blocks would band a LUT.
     name = kept.format if kept else settings.named_format or ("rgba8" if first.bits == 8 else "rgba16f")
-    start = next(
-        level for level in range(max(sides).bit_length()) if max(sides) >> level <= settings.max_size
-    )
+    level_count = max(sides).bit_length()
+    start = next(level for level in range(level_count) if max(sides) >> level <= settings.max_size)
     start = 0 if settings.lut else start  # a smaller table would be another grade
-    end = max(sides).bit_length() if settings.mips and not settings.lut else start + 1
+    end = level_count if settings.mips and not settings.lut else start + 1
     width, height, depth = (max(side >> start, 1) for side in sides)
     texture = empty_texture(name, usage, width, height)
     texture.depth, texture.premultiplied = depth, first.alpha_meaning == "premultiplied"
@@ -48,9 +47,8 @@ def cook_volume(draft: TextureDraft, settings: TextureSettings, bench: Workbench
         if kept and start <= level < len(kept.levels):
             levels.append(kept.levels[level])
         elif level >= start:
-            levels.append(
-                b"".join(encode_chain(list(slices), texture, texture.alpha, settings, Bands(bench.threads)))
-            )
+            encoded = encode_chain(list(slices), texture, texture.alpha, settings, Bands(bench.threads))
+            levels.append(b"".join(encoded))
     texture.levels = levels
     return texture
 

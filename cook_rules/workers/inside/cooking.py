@@ -16,7 +16,7 @@ from cook_rules.store.encoding import add_blocks, add_payload
 from cook_rules.store.segment import BlobReader, Segment, SegmentWriter
 from cook_rules.store.storage import codec_of
 from cook_rules.workers.inside.open_files import OpenFiles
-from cook_rules.workers.inside.reading import as_problem
+from cook_rules.workers.inside.reading import as_problem, open_source
 from cook_rules.workers.messages import BatchResult, CookBatch, CookJob, JobResult, RecompressBatch
 from zpkg_tools.paks.stored import read_range
 
@@ -41,7 +41,7 @@ def recompress_batch(batch: RecompressBatch) -> Segment | None:
     with SegmentWriter(Path(batch.folder)) as writer, BlobReader(Path(batch.folder)) as reader:
         for blob, storage in batch.wanted:
             with contextlib.suppress(CookError):  # it is too large, as its cook will say
-                if reader.is_sound(blob):
+                if reader.is_intact(blob):
                     add_payload(writer, blob.key, reader.payload(blob), storage, batch.threads, blob.warnings)
         return writer.finish()
 
@@ -77,7 +77,7 @@ def _run(
     """A fault in cooking is the asset's. One in storing, such as a full disk, is the whole cook's."""
     if job.is_large_copy:
         _copy_large_file(job, writer, threads)
-    elif (blob := job.earlier) and reader.is_sound(blob):
+    elif (blob := job.earlier) and reader.is_intact(blob):
         writer.add(job.key, blob.codec, reader.read(blob), blob.flags, blob.decoded_size, blob.warnings)
     else:
         warnings: list[str] = []
@@ -108,11 +108,7 @@ def _copy_large_file(job: CookJob, writer: SegmentWriter, threads: int) -> None:
         digest.update(data := file.read(size))
         return data
 
-    try:
-        file = open(source.disk_path, "rb")  # noqa: SIM115
-    except OSError:
-        raise SourceChanged(source.path) from None
-    with file:
+    with open_source(source) as file:
         if job.storage.has_blocks:
             add_blocks(writer, job.key, read, source.size, job.storage, threads)
             sha256 = digest.hexdigest()

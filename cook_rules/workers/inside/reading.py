@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
+from io import BufferedReader
 from typing import BinaryIO
 from uuid import UUID
 
@@ -25,6 +26,13 @@ Locate = Callable[[Lookup, bool, bool], FileRef | None]
 def read_checked(file: FileRef) -> bytes:
     """The bytes that the plan hashed, or SourceChanged: new bytes never land under an old key."""
     return file.made or (_read_small(file) if file.size < _SMALL_FILE else _read(file))
+
+
+def open_source(file: FileRef) -> BufferedReader:
+    try:
+        return open(file.disk_path, "rb")
+    except OSError:
+        raise SourceChanged(file.path) from None
 
 
 def _read(file: FileRef) -> bytes:
@@ -65,19 +73,13 @@ def _read_chunks(file: FileRef) -> Iterator[bytes]:
 def _open_checked(file: FileRef) -> Iterator[BinaryIO]:
     """It is hashed afterwards, whatever its reader raised. The stamp shows a change that was undone meanwhile."""
     stamp = file_stamp(file.disk_path)
-    try:
-        stream = open(file.disk_path, "rb")  # noqa: SIM115
-    except OSError:
-        raise SourceChanged(file.path) from None
-    with stream:
+    with open_source(file) as stream:
         try:
             yield stream
         finally:
             stream.seek(0)
-            if (
-                hashlib.file_digest(stream, "sha256").hexdigest() != file.sha256
-                or file_stamp(file.disk_path) != stamp
-            ):
+            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+            if sha256 != file.sha256 or file_stamp(file.disk_path) != stamp:
                 raise SourceChanged(file.path)
 
 
@@ -110,11 +112,8 @@ class Reading:
 
     def serves(self, job: CookJob) -> bool:
         """Whether it has the job's part, from the very bytes and settings that the job names."""
-        return (
-            job.part in self.parts
-            and job.source == self.job
-            and self._opener.found.items() <= job.reads.items()
-        )
+        has_part = job.part in self.parts and job.source == self.job
+        return has_part and self._opener.found.items() <= job.reads.items()
 
     def build(self, job: CookJob) -> object:
         """Lets go of the part, and so of its memory."""
@@ -143,8 +142,6 @@ def as_problem(error: Exception, part: str = "") -> Problem:
     elif isinstance(error, RecursionError):
         problem = Problem("", "it nests too deeply; flatten it")
     else:
-        cause = f"{type(error).__name__}: {error}"
-        problem = problem_from(
-            CookError(f"it could not be cooked ({cause}); export it again, or report this")
-        )
+        message = f"it could not be cooked ({type(error).__name__}: {error}); export it again, or report this"
+        problem = problem_from(CookError(message))
     return problem._replace(message=f"{printable(part)}: {problem.message}") if part else problem

@@ -10,7 +10,7 @@ class DamagedPak(PakError):
 
 
 class WrongPak(PakError):
-    """A sound pak that was cooked for another version, platform, stamp or base."""
+    """An intact pak that was cooked for another version, platform, stamp or base."""
 
 
 class AssetNotFound(PakError, LookupError):

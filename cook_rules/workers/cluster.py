@@ -96,7 +96,7 @@ class Cluster:
 
     def close(self) -> None:
         self._roster.close()
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, RuntimeError):  # asyncio may raise either, as the time runs out
             self._client.close(timeout=1)
 
     def _run_on(self, worker: Member, batch: CookBatch) -> remote.Cooked | str | None:

@@ -300,8 +300,8 @@ static inline const zpkg_attribute *zpkg_find_attribute(const zpkg_mesh *mesh, c
 /* A view of a clip. Also fails with ZPKG_NOT_IN_PLACE, for one that was cooked with a tolerance and so is packed. */
 static inline zpkg_result zpkg_animation_view(zpkg_animation *animation, const void *payload, size_t size);
 
-/* A view of any clip. A packed one's channels and keys are written to `out`, so keep that too. `out` must be aligned
- * to 4 bytes and hold zpkg_animation_unpacked_size bytes, or the call fails with ZPKG_BAD_BUFFER. */
+/* A view of any clip. A packed one's channels and keyframes are written to `out`, so keep that too. `out` must be
+ * aligned to 4 bytes and hold zpkg_animation_unpacked_size bytes, or the call fails with ZPKG_BAD_BUFFER. */
 static inline zpkg_result zpkg_animation_unpack(zpkg_animation *animation, const void *payload, size_t size, void *out,
                                                 size_t capacity);
 
@@ -314,7 +314,7 @@ static inline size_t zpkg_animation_unpacked_size(const void *payload, size_t si
 static inline zpkg_result zpkg_animation_bind(const zpkg_animation *animation, const zpkg_scene *scene,
                                               int32_t *entities, size_t capacity);
 
-/* Writes the `width` floats that a channel has at `time`, in seconds. Its end keys hold beyond them.
+/* Writes the `width` floats that a channel has at `time`, in seconds. Its end keyframes hold beyond them.
  * Fails with ZPKG_NOT_FOUND past the last channel, ZPKG_BAD_BUFFER if `capacity` is below `width` floats, and
  * ZPKG_WRONG_VERSION for a channel from a later release. */
 static inline zpkg_result zpkg_animation_sample(const zpkg_animation *animation, uint32_t channel, float time,

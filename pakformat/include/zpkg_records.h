@@ -48,7 +48,7 @@ typedef enum zpkg_interpolation {
 } zpkg_interpolation;
 #define ZPKG_INTERPOLATION_COUNT 3
 
-/* The keys of one property of one node, with glTF's meaning. */
+/* The keyframes of one property of one node, with glTF's meaning. */
 typedef struct zpkg_channel {
     zpkg_span node_name;    /* text */
     uint32_t node;
@@ -56,7 +56,7 @@ typedef struct zpkg_channel {
     uint32_t interpolation; /* zpkg_interpolation */
     uint32_t width;         /* floats a value */
     zpkg_span times;        /* in `floats`; in seconds */
-    zpkg_span values;       /* in `floats`; one a key; three for a cubic spline: in-tangent, value, out-tangent */
+    zpkg_span values;       /* in `floats`; one a keyframe; for a cubic spline: in-tangent, value, out-tangent */
 } zpkg_channel;
 ZPKG_ASSERT_SIZE_(zpkg_channel, 40);
 

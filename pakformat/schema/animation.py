@@ -20,7 +20,7 @@ Floats = Annotated[Array, Span("floats", least=1, shared=True)]
 
 @dataclass
 class Channel:
-    """The keys of one property of one node, with glTF's meaning."""
+    """The keyframes of one property of one node, with glTF's meaning."""
 
     node_name: Text
     node: U32
@@ -28,7 +28,7 @@ class Channel:
     interpolation: Annotated[str, Choice("zpkg_interpolation", INTERPOLATIONS)]
     width: Count = field(default=1, kw_only=True)  # floats a value
     times: Floats  # in seconds
-    values: Floats  # one a key; three for a cubic spline: in-tangent, value, out-tangent
+    values: Floats  # one a keyframe; for a cubic spline: in-tangent, value, out-tangent
 
     def sample(self, time: float | Array) -> Array:
         """The value at a time in seconds, or a row for each of many times. The end keys hold beyond them."""

@@ -27,9 +27,9 @@ static int exercise_animation(const void *data, size_t size) {
     size_t capacity = zpkg_animation_unpacked_size(data, size);
     void *unpacked = malloc(capacity);
     zpkg_animation animation = {0};
-    int is_sound = zpkg_animation_unpack(&animation, data, size, unpacked, capacity) == ZPKG_OK, step;
+    int is_intact = zpkg_animation_unpack(&animation, data, size, unpacked, capacity) == ZPKG_OK, step;
     uint32_t n;
-    for (n = 0; is_sound && n < animation.channel_count; n++) {
+    for (n = 0; is_intact && n < animation.channel_count; n++) {
         const zpkg_channel *c = &animation.channels[n];
         float *value;
         TEXT(animation, c->node_name), TOUCH(animation.floats, c->times), TOUCH(animation.floats, c->values);
@@ -40,10 +40,10 @@ static int exercise_animation(const void *data, size_t size) {
                 abort();
         free(value);
     }
-    if (is_sound) TEXT(animation, animation.info->name), TEXT(animation, animation.info->extras);
-    if (is_sound && animation.channel_count) exercise_binding(&animation);
+    if (is_intact) TEXT(animation, animation.info->name), TEXT(animation, animation.info->extras);
+    if (is_intact && animation.channel_count) exercise_binding(&animation);
     free(unpacked);
-    return is_sound;
+    return is_intact;
 }
 
 static void exercise_members(const zpkg_reflection *reflection, zpkg_span members) {

@@ -49,6 +49,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would walk every module and test again
+    gc.set_threshold(100_000)  # as in a worker
 
 
 @pytest.fixture

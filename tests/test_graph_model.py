@@ -6,6 +6,8 @@ COOK_MODEL_HISTORIES and COOK_MODEL_SEED make a longer or another run.
 import os
 import random
 import shutil
+import tempfile
+from pathlib import Path
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 import pytest
@@ -14,6 +16,9 @@ from cook_rules.config.request import Input
 from tests.support.graphs import Tree, state_of
 from tests.support.samples import TRIANGLE_OBJ, Gltf, atlas, rule, sidecar, solid
 
+IN_MEMORY = (
+    "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+)  # on a disk, deleting takes a third of the time
 HISTORIES, SHARES = int(os.environ.get("COOK_MODEL_HISTORIES", 1000)), 4
 PICTURES = [solid((1, 2, 3), (1, 1)), solid((4, 5, 6, 7), (1, 1)), solid((4, 5, 6, 255), (2, 1))]
 UUIDS = [str(UUID(int=1)), str(UUID(int=2)), str(uuid5(NAMESPACE_URL, "a.png"))]
@@ -152,13 +157,13 @@ def run_history(root, generator):
 
 
 @pytest.mark.parametrize("share", range(SHARES))
-def test_any_history_ends_as_a_cold_update(tmp_path, monkeypatch, share):
+def test_any_history_ends_as_a_cold_update(monkeypatch, share):
     monkeypatch.setenv("PATH", "")  # there is no shader here, and each update would search it for compilers
-    first, sound = int(os.environ.get("COOK_MODEL_SEED", 0)), 0
+    first, compared = int(os.environ.get("COOK_MODEL_SEED", 0)), 0
     for seed in range(first + share, first + HISTORIES, SHARES):
-        warm, cold = run_history(tmp_path / str(seed), random.Random(seed))
-        shutil.rmtree(tmp_path / str(seed))
+        with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
+            warm, cold = run_history(Path(folder, "history"), random.Random(seed))
         for name in cold:
             assert warm[name] == cold[name], f"{name}, with the seed {seed}"
-        sound += bool(cold["entries"])
-    assert sound  # or the entries were never compared
+        compared += bool(cold["entries"])
+    assert compared  # or the entries were never compared

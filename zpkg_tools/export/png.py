@@ -1,6 +1,7 @@
 """A texture's level as a picture."""
 
 import io
+import zlib
 
 import numpy as np
 from PIL import Image
@@ -58,5 +59,5 @@ def with_normal_z(image: Image.Image) -> Image.Image:
 
 def to_png(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=3)
+    image.save(buffer, "PNG", compress_type=zlib.Z_RLE)  # on textures, smaller and quicker than level 3
     return buffer.getvalue()

@@ -1,6 +1,8 @@
 """Writes a clip whose keys are floats, and reads that or a packed one."""
 
+from copy import copy
 from dataclasses import replace
+from typing import Any
 
 from pakformat.arrays import Array
 from pakformat.errors import require
@@ -14,16 +16,15 @@ _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 
 def encode_animation(clip: Animation) -> bytes:
     """Channels share what they can: most have the same times, and many the same constant."""
-    seen: dict[bytes, Array] = {}
+    seen: dict[bytes, bytes] = {}
 
-    def shared(floats: Array) -> Array:
-        return seen.setdefault(floats.astype("<f4").tobytes(), floats)
+    def shared(floats: Array) -> Any:
+        return seen.setdefault(data := floats.astype("<f4", copy=False).tobytes(), data)
 
-    channels = [
-        replace(c, width=c.values.shape[1], times=shared(c.times), values=shared(c.values))
-        for c in clip.channels
-    ]
-    duration = max((float(channel.times[-1]) for channel in channels), default=0)
+    duration = max((float(channel.times[-1]) for channel in clip.channels), default=0)
+    channels = list(map(copy, clip.channels))
+    for c in channels:
+        c.width, c.times, c.values = c.values.shape[1], shared(c.times), shared(c.values)
     return Writer(ANIMATION).finish(replace(clip, duration=duration, channels=channels))
 
 

@@ -59,9 +59,6 @@ class Vector(Stored):
     def write(self, value: Any, row: Row, out: Writer) -> None:
         row.extend(value)
 
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
-        return numbers
-
 
 @dataclass(eq=False, repr=False)
 class Choice(Stored):
@@ -115,7 +112,7 @@ class String(Stored):
         row += out.text(value)
 
     def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> str:
-        return source.text(*numbers)
+        return source.text(*numbers) if any(numbers) else ""
 
 
 @dataclass(eq=False, repr=False)

@@ -44,7 +44,7 @@ class Writer:
         return first, len(data)
 
     def add(self, name: str, run: Any, shared: bool = False) -> Span:
-        """An array is not copied until `finish`."""
+        """Bytes are taken as they are, and not copied until `finish`."""
         if shared and id(run) in self._shared:
             return self._shared[id(run)][0]
         section, first = self._layout.sections[name], self._counts[name]
@@ -68,7 +68,8 @@ class Writer:
         return len(run)
 
     def _add_array(self, section: Section, run: Any) -> int:
-        data = np.ascontiguousarray(run, np.dtype(section.dtype).base).ravel().view(np.uint8).data
+        is_bytes = isinstance(run, bytes | memoryview)
+        data = run if is_bytes else np.ascontiguousarray(run, np.dtype(section.dtype).base).tobytes()
         self._heads[section.name].append(data)
         return len(data) // section.size
 
@@ -106,7 +107,7 @@ class Reader:
     def root(self) -> Any:
         (root,) = self.section("info")
         for name in self._layout.whole:
-            setattr(root, name, self.section(name))
+            setattr(root, name, self.section(name) if self.count(name) else [])
         return root
 
     def count(self, name: str) -> int:
@@ -114,9 +115,12 @@ class Reader:
 
     def text(self, first: int, size: int) -> str:
         if (text := self._texts.get((first, size))) is None:
-            data = self.run("text", first, size + 1, shared=False).tobytes()
-            require(not data[-1], "a string does not end")
-            text = self._texts[first, size] = data[:-1].decode(errors="replace")
+            offset, length, _ = self._places["text"]
+            self._taken["text"] += size + 1
+            if first + size >= length or self._taken["text"] > length or self._payload[offset + first + size]:
+                raise damaged("a string is out of bounds")
+            data = self._payload[offset + first : offset + first + size]
+            text = self._texts[first, size] = str(data, "utf-8", "replace")
         return text
 
     def run(self, name: str, first: int, count: int, shared: bool) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from struct import Struct, calcsize
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
 
 import numpy as np
 
-from pakformat.schema.fields import ADDED, InC, Number, Row, Stored
+from pakformat.schema.fields import ADDED, InC, Number, Row, Stored, Vector
 
 if TYPE_CHECKING:
     from pakformat.schema.frame import Reader, Writer
@@ -37,8 +37,7 @@ class Record(Stored):
         self.fields = list(self._lay_out())
         self.size = calcsize(f"<{self.code}")
         self.head_size = next((field.offset for field in self.fields if field.is_added), self.size)
-        self._writers = [(field.name, field.stored.write) for field in self.fields]
-        self._readers = [(field.name, field.stored.read, field.numbers) for field in self.fields]
+        self._reader_of = cache(self._compile_reader)
         if not all(f.is_added and f.size % 4 == 0 for f in self.fields if f.offset >= self.head_size):
             raise TypeError(f"{cls.__name__}: added fields go last, and take multiples of 4 bytes")
 
@@ -62,11 +61,18 @@ class Record(Stored):
 
     def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
         """An older payload's row is short, and the fields that it lacks keep their defaults."""
-        values = {}
-        for name, read, place in self._readers:
-            if own := numbers[place]:
-                values[name] = read(own, source, position)
-        return self.cls(**values)
+        return self._reader_of(len(numbers))(numbers, source, position)
+
+    @cached_property
+    def _writers(self) -> list[tuple[str, Callable[..., None]]]:
+        return [(field.name, field.stored.write) for field in self.fields]
+
+    def _compile_reader(self, length: int) -> Callable[..., Any]:
+        """One call of the class, as a dataclass makes its own `__init__`. A loop over the fields takes twice as long."""
+        present = [field for field in self.fields if field.numbers.stop <= length]
+        arguments = ", ".join(f"{field.name}={_reading(field)}" for field in present)
+        readers = {f"read_{field.name}": field.stored.read for field in present}
+        return eval(f"lambda row, source, position: record({arguments})", {"record": self.cls, **readers})
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
@@ -74,6 +80,16 @@ class Record(Stored):
 
 
 record_of = cache(Record)
+
+
+def _reading(field: Field) -> str:
+    numbers = f"row[{field.numbers.start}:{field.numbers.stop}]"
+    match field.stored:
+        case Number(least=None, most=None):
+            return f"row[{field.numbers.start}]"
+        case Vector():
+            return numbers
+    return f"read_{field.name}({numbers}, source, position)"
 
 
 @dataclass(eq=False, repr=False)

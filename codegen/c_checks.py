@@ -5,7 +5,7 @@ from inspect import signature
 
 from codegen.c_records import getter_signature
 from codegen.naming import NOTICE, added_fields, c_type, element_type, getter
-from pakformat.schema.fields import Identifier, Index, Number, Row, Span, String, Vector
+from pakformat.schema.fields import Identifier, Index, Number, Span, String, Vector
 from pakformat.schema.frame import Writer
 from pakformat.schema.records import Field, Layout, Record, Section
 from pakformat.schema.texture_formats import BY_VK_FORMAT
@@ -58,8 +58,7 @@ def _default(layout: Layout, section: Section, field: Field) -> str:
     if isinstance(field.stored, Identifier | Span | String):  # an older payload has none
         return "{{0}}" if isinstance(field.stored, Identifier) else "{0, 0}"
     assert isinstance(section.element, Record)
-    row: Row = []
-    field.stored.write(signature(section.element.cls).parameters[field.name].default, row, Writer(layout))
+    row = field.stored.write(signature(section.element.cls).parameters[field.name].default, Writer(layout))
     return ", ".join(f"({c_type(field.stored)}){number}" for number in row)
 
 

@@ -1,10 +1,5 @@
 """Writes a clip whose keys are floats, and reads that or a packed one."""
 
-from copy import copy
-from dataclasses import replace
-from typing import Any
-
-from pakformat.arrays import Array
 from pakformat.errors import require
 from pakformat.payloads.packed_clip import is_packed, load_packed
 from pakformat.schema.animation import ANIMATION, Animation
@@ -15,17 +10,10 @@ _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 
 
 def encode_animation(clip: Animation) -> bytes:
-    """Channels share what they can: most have the same times, and many the same constant."""
-    seen: dict[bytes, bytes] = {}
-
-    def shared(floats: Array) -> Any:
-        return seen.setdefault(data := floats.astype("<f4", copy=False).tobytes(), data)
-
-    duration = max((float(channel.times[-1]) for channel in clip.channels), default=0)
-    channels = list(map(copy, clip.channels))
-    for c in channels:
-        c.width, c.times, c.values = c.values.shape[1], shared(c.times), shared(c.values)
-    return Writer(ANIMATION).finish(replace(clip, duration=duration, channels=channels))
+    for channel in clip.channels:
+        channel.width = channel.values.shape[1]
+    clip.duration = max((float(channel.times[-1]) for channel in clip.channels), default=0)
+    return Writer(ANIMATION).finish(clip)
 
 
 def load_animation(payload: bytes) -> Animation:

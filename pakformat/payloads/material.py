@@ -1,7 +1,5 @@
 """Writes and reads a material."""
 
-from dataclasses import replace
-
 from pakformat.schema.fields import UNKNOWN
 from pakformat.schema.frame import Reader, Writer
 from pakformat.schema.material import MATERIAL, SLOTS, Material
@@ -9,10 +7,9 @@ from pakformat.schema.references import WHOLE, Reference, owned_by
 
 
 def encode_material(material: Material) -> bytes:
-    textures = [replace(t, slot_code=t.slot if t.slot in SLOTS else "other") for t in material.textures]
-    return Writer(MATERIAL).finish(
-        material, textures=textures, references=owned_by(WHOLE, material.references)
-    )
+    for binding in material.textures:
+        binding.slot_code = binding.slot if binding.slot in SLOTS else "other"
+    return Writer(MATERIAL).finish(material, references=owned_by(WHOLE, material.references))
 
 
 def load_material(payload: bytes) -> Material:

@@ -1,7 +1,6 @@
 """Writes and reads a mesh: lays its attributes into buffers, and applies the codec."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -25,29 +24,31 @@ _MAX_CODEC_RATIO = 1024
 
 def encode_mesh(mesh: Mesh, mapper: Mapper = map) -> bytes:
     """`mapper` may encode a primitive's buffers side by side."""
-    primitives = [_with_streams(primitive, mesh.codec == "meshopt", mapper) for primitive in mesh.primitives]
-    columns = list(zip(*(primitive.bounds for primitive in primitives), strict=True)) or [(0,)] * 6
-    bounds = (*map(min, columns[:3]), *map(max, columns[3:]))
-    levels = [lod.meshlets for primitive in primitives for lod in primitive.lods]
+    for primitive in mesh.primitives:
+        _encode_primitive(primitive, mesh.codec == "meshopt", mapper)
+    columns = list(zip(*(primitive.bounds for primitive in mesh.primitives), strict=True)) or [(0,)] * 6
+    mesh.bounds = (*map(min, columns[:3]), *map(max, columns[3:]))
+    levels = [lod.meshlets for primitive in mesh.primitives for lod in primitive.lods]
     empty = Meshlets(*[np.zeros(0)] * 3)
     lod_meshlets = [level or empty for level in levels] if any(levels) else []
-    return Writer(MESH).finish(replace(mesh, primitives=primitives, bounds=bounds), lod_meshlets=lod_meshlets)
+    return Writer(MESH).finish(mesh, lod_meshlets=lod_meshlets)
 
 
 def _buffer_of(a: Attribute) -> object:
     return a.buffer if a.buffer >= 0 else (a.semantic, a.target)
 
 
-def _with_streams(primitive: Primitive, has_codec: bool, mapper: Mapper) -> Primitive:
-    attributes, lods = list(map(replace, primitive.attributes)), list(map(replace, primitive.lods))
+def _encode_primitive(primitive: Primitive, has_codec: bool, mapper: Mapper) -> None:
+    primitive.vertex_count, primitive.index_size = (
+        len(primitive.attributes[0].data),
+        primitive.indices.itemsize,
+    )
     buffers: dict[object, list[Attribute]] = {}
-    for a in attributes:
+    for a in primitive.attributes:
         buffers.setdefault(_buffer_of(a), []).append(a)
     jobs = [partial(_encode_vertices, members, has_codec) for members in buffers.values()]
-    jobs += [partial(_encode_indices, lod, primitive.topology, has_codec) for lod in lods]
+    jobs += [partial(_encode_indices, lod, primitive.topology, has_codec) for lod in primitive.lods]
     list(mapper(lambda job: job(), jobs))
-    count, index_size = len(attributes[0].data), primitive.indices.itemsize
-    return replace(primitive, attributes=attributes, lods=lods, vertex_count=count, index_size=index_size)
 
 
 def _encode_vertices(members: list[Attribute], has_codec: bool) -> None:

@@ -12,7 +12,7 @@ from pakformat.errors import damaged
 if TYPE_CHECKING:
     from pakformat.schema.frame import Reader, Writer
 
-Row = list[Any]
+Row = tuple[Any, ...]
 UNKNOWN = "unknown"  # what a choice from a later release reads as
 ADDED = "added"  # marks a field that came after its record's first release
 _NIL = bytes(16)
@@ -28,10 +28,10 @@ class InC(NamedTuple):
 class Stored:
     code: str  # in `struct`'s notation
 
-    def write(self, value: Any, row: Row, out: Writer) -> None:
-        raise NotImplementedError
+    def write(self, value: Any, out: Writer) -> Row:
+        return (value,)
 
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
+    def read(self, numbers: Row, source: Reader, position: int) -> Any:
         """`position` is the record's, in its section."""
         raise NotImplementedError
 
@@ -42,10 +42,7 @@ class Number(Stored):
     least: int | None = None
     most: int | None = None
 
-    def write(self, value: Any, row: Row, out: Writer) -> None:
-        row.append(value)
-
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
+    def read(self, numbers: Row, source: Reader, position: int) -> Any:
         (value,) = numbers
         if (self.least is not None and value < self.least) or (self.most is not None and value > self.most):
             raise damaged(f"{value} is out of range")
@@ -56,8 +53,8 @@ class Number(Stored):
 class Vector(Stored):
     code: str
 
-    def write(self, value: Any, row: Row, out: Writer) -> None:
-        row.extend(value)
+    def write(self, value: Any, out: Writer) -> Row:
+        return tuple(value)
 
 
 @dataclass(eq=False, repr=False)
@@ -69,10 +66,10 @@ class Choice(Stored):
     c_prefix: str = "ZPKG_"
     code: str = "I"
 
-    def write(self, value: str, row: Row, out: Writer) -> None:
-        row.append(self.names.index(value))
+    def write(self, value: str, out: Writer) -> Row:
+        return (self.names.index(value),)
 
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> str:
+    def read(self, numbers: Row, source: Reader, position: int) -> str:
         return self.names[numbers[0]] if numbers[0] < len(self.names) else UNKNOWN
 
 
@@ -86,10 +83,7 @@ class Flag(Stored):
     def code(self) -> str:  # type: ignore[override]
         return "" if self.bit else "I"
 
-    def write(self, value: bool, row: Row, out: Writer) -> None:
-        row.append((row.pop() if self.bit else 0) | value << self.bit)
-
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> bool:
+    def read(self, numbers: Row, source: Reader, position: int) -> bool:
         return bool(numbers[0] >> self.bit & 1)
 
 
@@ -98,20 +92,20 @@ class Identifier(Stored):
     optional: bool = False  # then all zeros is None
     code = "16s"
 
-    def write(self, value: UUID | None, row: Row, out: Writer) -> None:
-        row.append(value.bytes if value else _NIL)
+    def write(self, value: UUID | None, out: Writer) -> Row:
+        return (value.bytes if value else _NIL,)
 
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> UUID | None:
+    def read(self, numbers: Row, source: Reader, position: int) -> UUID | None:
         return None if self.optional and numbers[0] == _NIL else UUID(bytes=numbers[0])
 
 
 class String(Stored):
     code = "2I"
 
-    def write(self, value: str, row: Row, out: Writer) -> None:
-        row += out.text(value)
+    def write(self, value: str, out: Writer) -> Row:
+        return out.text(value)
 
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> str:
+    def read(self, numbers: Row, source: Reader, position: int) -> str:
         return source.text(*numbers) if any(numbers) else ""
 
 
@@ -127,10 +121,7 @@ class Index(Stored):
     def code(self) -> str:  # type: ignore[override]
         return "i" if self.optional else "I"
 
-    def write(self, value: int, row: Row, out: Writer) -> None:
-        row.append(value)
-
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> int:
+    def read(self, numbers: Row, source: Reader, position: int) -> int:
         end = position if self.earlier else source.count(self.section)
         if not -1 <= numbers[0] < end:
             raise damaged(f"it names one of its {self.section} that is not there")
@@ -147,10 +138,10 @@ class Span(Stored):
     convert: Callable[[Any], Any] = lambda run: run
     code = "2I"
 
-    def write(self, value: Any, row: Row, out: Writer) -> None:
-        row += (0, 0) if value is None or not len(value) else out.add(self.section, value, self.shared)
+    def write(self, value: Any, out: Writer) -> Row:
+        return (0, 0) if value is None or not len(value) else out.add(self.section, value, self.shared)
 
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
+    def read(self, numbers: Row, source: Reader, position: int) -> Any:
         first, count = numbers
         if count < self.least:
             raise damaged(f"it lacks {self.section}")

@@ -12,7 +12,6 @@ import numpy as np
 
 from pakformat.container.layout import ALIGNMENT, align
 from pakformat.errors import WrongPak, damaged, require, require_kind, require_size
-from pakformat.schema.fields import Row
 from pakformat.schema.records import Layout, Record, Section
 
 HEADER = Struct("<4sHHII")  # magic, version, section count, size, zero
@@ -29,7 +28,7 @@ class Writer:
         self._tails: dict[str, list[bytes]] = defaultdict(list)
         self._counts = dict.fromkeys(layout.sections, 0)
         self._texts: dict[str, Span] = {}
-        self._shared: dict[int, tuple[Span, object]] = {}  # each run is kept, so that its id stays its own
+        self._shared: dict[int | bytes, Span] = {}
         self.text("")
 
     def text(self, text: str) -> Span:
@@ -44,34 +43,28 @@ class Writer:
         return first, len(data)
 
     def add(self, name: str, run: Any, shared: bool = False) -> Span:
-        """Bytes are taken as they are, and not copied until `finish`."""
-        if shared and id(run) in self._shared:
-            return self._shared[id(run)][0]
+        """Shared arrays are stored once if they are equal. A buffer is if it is the same one, and is not copied."""
         section, first = self._layout.sections[name], self._counts[name]
-        count = self._add_elements(section, run) if section.dtype is None else self._add_array(section, run)
-        self._counts[name] += count
-        if padding := -count % section.alignment:
-            self._heads[name].append(bytes(padding * section.size))
-            self._counts[name] += padding
-        if shared:
-            self._shared[id(run)] = (first, count), run
+        if section.dtype is None:
+            count = self._add_elements(section, run)
+        else:
+            data = run if isinstance(run, memoryview) else np.asarray(run, section.dtype.base).tobytes()
+            count = len(data) // section.size
+            if shared:
+                identity = id(data) if data is run else data
+                if (span := self._shared.setdefault(identity, (first, count))) != (first, count):
+                    return span
+            self._heads[name] += data, bytes(-count % section.alignment * section.size)
+        self._counts[name] += align(count, section.alignment)
         return first, count
 
     def _add_elements(self, section: Section, run: Any) -> int:
         heads, tails, split = self._heads[section.name], self._tails[section.name], section.head_size
         for element in run:
-            row: Row = []
-            section.element.write(element, row, self)
-            data = section.struct.pack(*row)
+            data = section.struct.pack(*section.element.write(element, self))
             heads.append(data[:split])
             tails.append(data[split:])
         return len(run)
-
-    def _add_array(self, section: Section, run: Any) -> int:
-        is_bytes = isinstance(run, bytes | memoryview)
-        data = run if is_bytes else np.ascontiguousarray(run, np.dtype(section.dtype).base).tobytes()
-        self._heads[section.name].append(data)
-        return len(data) // section.size
 
     def finish(self, root: object, **runs: Any) -> bytes:
         """`runs` gives whole sections, in place of the root's fields."""

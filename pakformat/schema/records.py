@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import groupby
+from operator import attrgetter
 from struct import Struct, calcsize
 from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
 
 import numpy as np
 
-from pakformat.schema.fields import ADDED, InC, Number, Row, Stored, Vector
+from pakformat.schema.fields import ADDED, Flag, InC, Index, Number, Row, Stored, Vector
 
 if TYPE_CHECKING:
     from pakformat.schema.frame import Reader, Writer
@@ -55,20 +57,23 @@ class Record(Stored):
                     self.code += "x" * padding + stored.code
                 yield Field(name, stored, in_c, ADDED in marks, offset, own.size or 4, numbers)
 
-    def write(self, value: Any, row: Row, out: Writer) -> None:
-        for name, write in self._writers:
-            write(getattr(value, name), row, out)
+    def write(self, value: Any, out: Writer) -> Row:
+        return self._writer(value, out)
 
-    def read(self, numbers: tuple[Any, ...], source: Reader, position: int) -> Any:
+    def read(self, numbers: Row, source: Reader, position: int) -> Any:
         """An older payload's row is short, and the fields that it lacks keep their defaults."""
         return self._reader_of(len(numbers))(numbers, source, position)
 
+    # These two are one expression each, made as a dataclass makes its `__init__`. A loop takes twice as long.
     @cached_property
-    def _writers(self) -> list[tuple[str, Callable[..., None]]]:
-        return [(field.name, field.stored.write) for field in self.fields]
+    def _writer(self) -> Callable[..., Row]:
+        words = groupby(self.fields, attrgetter("offset"))  # only flags share one
+        numbers = "".join(f"{' | '.join(map(_writing, fields))}, " for _, fields in words)
+        return eval(
+            f"lambda value, out: ({numbers})", {f"write_{f.name}": f.stored.write for f in self.fields}
+        )
 
     def _compile_reader(self, length: int) -> Callable[..., Any]:
-        """One call of the class, as a dataclass makes its own `__init__`. A loop over the fields takes twice as long."""
         present = [field for field in self.fields if field.numbers.stop <= length]
         arguments = ", ".join(f"{field.name}={_reading(field)}" for field in present)
         readers = {f"read_{field.name}": field.stored.read for field in present}
@@ -80,6 +85,15 @@ class Record(Stored):
 
 
 record_of = cache(Record)
+
+
+def _writing(field: Field) -> str:
+    match field.stored:
+        case Number() | Index():
+            return f"value.{field.name}"
+        case Flag(bit):
+            return f"value.{field.name} << {bit}"
+    return f"*write_{field.name}(value.{field.name}, out)"
 
 
 def _reading(field: Field) -> str:
@@ -104,6 +118,9 @@ class Section:
     alignment: int = 1  # of each run, in elements
     one_for: str = ""  # it is empty, or has an element for each of that section's
     meaning: str = ""  # of elements that are no records
+
+    def __post_init__(self) -> None:
+        self.dtype = None if self.dtype is None else np.dtype(self.dtype)
 
     @cached_property
     def struct(self) -> Struct:

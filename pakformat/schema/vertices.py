@@ -52,10 +52,10 @@ def semantic_code(semantic: str) -> int:
 
 
 class SemanticAndSet(Choice):
-    def write(self, value: str, row: Row, out: Any) -> None:
-        row.append(semantic_code(value))
+    def write(self, value: str, out: Any) -> Row:
+        return (semantic_code(value),)
 
-    def read(self, numbers: tuple[Any, ...], source: Any, position: int) -> str:
+    def read(self, numbers: Row, source: Any, position: int) -> str:
         number, code = divmod(numbers[0], 1 << _SET_SHIFT)
         name = super().read((code,), source, position)
         return join_semantic(split_semantic(name)[0], number) if number and name != UNKNOWN else name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 from collections.abc import Iterable, Iterator
 from typing import IO, TYPE_CHECKING, BinaryIO
 
@@ -31,6 +32,9 @@ def fetch(region: Region) -> bytes:
 
 def stream_entry(pak: Pak, entry: Entry) -> Iterator[bytes]:
     """The decoded payload. An entry that is raw or in blocks, which may be gigabytes, is never held whole."""
+    if entry.size <= mmap.PAGESIZE:  # opening the file would take longer
+        yield pak.read(entry.uuid)
+        return
     if entry.flags:
         yield from (region.decode(fetch(region)) for region in StoredEntry(pak, entry).regions())
         return

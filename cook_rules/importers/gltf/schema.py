@@ -30,7 +30,10 @@ def item(items: list[T], index: int, what: str) -> T:
 
 def parse(value: object, schema: type[T], within: str = "") -> T:
     cure = f"that is in {within}, so {CURE}" if within else CURE
-    return convert(with_integers(value, schema), schema, cure)
+    try:
+        return convert(value, schema, cure)
+    except CookError:  # few files spell an integer as a float, and looking for one takes long
+        return convert(with_integers(value, schema), schema, cure)
 
 
 class Property(msgspec.Struct, rename="camel", kw_only=True):

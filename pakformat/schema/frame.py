@@ -28,7 +28,7 @@ class Writer:
         self._tails: dict[str, list[bytes]] = defaultdict(list)
         self._counts = dict.fromkeys(layout.sections, 0)
         self._texts: dict[str, Span] = {}
-        self._shared: dict[int | bytes, Span] = {}
+        self._shared: dict[object, Span] = {}
         self.text("")
 
     def text(self, text: str) -> Span:

@@ -106,7 +106,7 @@ class String(Stored):
         return out.text(value)
 
     def read(self, numbers: Row, source: Reader, position: int) -> str:
-        return source.text(*numbers) if any(numbers) else ""
+        return source.text(*numbers)
 
 
 @dataclass(eq=False, repr=False)

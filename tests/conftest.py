@@ -1,4 +1,5 @@
 import gc
+import math
 import os
 from pathlib import Path
 
@@ -38,8 +39,8 @@ LONG_MODULES = (
 
 @pytest.hookimpl(wrapper=True)
 def pytest_xdist_auto_num_workers():
-    """One more than xdist would start, as the tests of watch and of timeouts mostly wait."""
-    return (yield) + 1
+    """Two more than xdist would start, as the tests of watch and of timeouts mostly wait."""
+    return (yield) + 2
 
 
 def pytest_collection_modifyitems(items):
@@ -55,13 +56,13 @@ def pytest_collection_finish():
 @pytest.fixture
 def project(tmp_path, request):
     """It cooks in this process, unless the test or its module is marked `real_scons`."""
-    return Project(tmp_path, real_scons=bool(request.node.get_closest_marker("real_scons")))
+    return Project(tmp_path, real_cooks=math.inf if request.node.get_closest_marker("real_scons") else 0)
 
 
 @pytest.fixture(scope="module")
 def shared_project(tmp_path_factory):
-    """For a module whose tests look at different assets of one cook, which real `scons` makes."""
-    return Project(tmp_path_factory.mktemp("shared"))
+    """For a module whose tests look at different assets of one cook. Real `scons` makes its first."""
+    return Project(tmp_path_factory.mktemp("shared"), real_cooks=1)
 
 
 @pytest.fixture(scope="session")

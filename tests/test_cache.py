@@ -25,7 +25,7 @@ from tests.support.tools import posix_only
 
 @pytest.fixture
 def checkout(tmp_path):
-    return lambda name: Project(tmp_path / name, real_scons=False).write(small_level())
+    return lambda name: Project(tmp_path / name, real_cooks=0).write(small_level())
 
 
 def entries(cache):

@@ -188,7 +188,7 @@ def cooked(shared_project):
 
 def exported(project, folder, names):
     """A project of the exports, which the glTF importer has read back."""
-    again = Project(folder, real_scons=False)
+    again = Project(folder, real_cooks=0)
     with Mount().add(project.pak) as mount:
         again.write({f"{name}.glb": export_glb(mount, mount.entry(f"{name}.fbx")) for name in names})
     again.cook()

@@ -63,7 +63,7 @@ def with_levels(project):
 
 @pytest.fixture(scope="module")
 def cooked(tmp_path_factory):
-    project = with_levels(Project(tmp_path_factory.mktemp("levels")))
+    project = with_levels(Project(tmp_path_factory.mktemp("levels"), real_cooks=1))
     project.write({"cook.toml": rule("*.level", times=2)}).cook("strict=1")
     return project
 

@@ -52,12 +52,12 @@ def outcomes(project):
     for edit, arguments, code in STEPS:
         result = project.write(edit).cook(*arguments, code=code)
         published = {path.name: path.read_bytes() for path in project.out.glob("game*")}
-        assert ("scons: " in result.out) == project.real_scons
+        assert ("scons: " in result.out) == (project.real_cooks > 0)
         yield without_scons_lines(result.out), without_scons_lines(result.err), published
 
 
 def test_an_in_process_cook_gives_the_paks_and_the_output_of_scons(tmp_path):
-    real, ours = Project(tmp_path / "real"), Project(tmp_path / "ours", real_scons=False)
+    real, ours = Project(tmp_path / "real"), Project(tmp_path / "ours", real_cooks=0)
     for expected, found in zip(outcomes(real), outcomes(ours), strict=True):
         assert found == expected
 
@@ -76,7 +76,7 @@ def test_a_cook_remembers_nothing_of_the_one_before(project):
 
 def test_two_games_may_each_have_a_type_module_of_one_name(tmp_path):
     for said in ("one", "two"):
-        game = Project(tmp_path / said, real_scons=False).use_types(saying=SAYING.format(said))
+        game = Project(tmp_path / said, real_cooks=0).use_types(saying=SAYING.format(said))
         game.write({"a.say": ""}).cook()
         assert game.read("a.say") == said.encode()
 

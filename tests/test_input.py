@@ -202,7 +202,7 @@ def test_files_saved_on_windows_give_the_same_payloads(project, tmp_path):
         "cook.toml": rule("*.PNG", format="RGBA8"),
     }
     project.write(texts | {"a.png": RED}).cook("config=debug")
-    windows = Project(tmp_path / "windows", real_scons=False).write({"a.png": RED})
+    windows = Project(tmp_path / "windows", real_cooks=0).write({"a.png": RED})
     for name, text in texts.items():
         spaced = text if name.endswith(("frag", "glsl")) else text.replace("\n", " \t\n").replace("v ", "V\t")
         windows.write({name: "\ufeff" + spaced.replace("\n", "\r\n")})

@@ -85,7 +85,7 @@ def test_later_layers_win_and_a_patch_removes_and_moves(c_reader, project):
     for name in ("b.txt", "d.txt", "d.txt.meta"):
         (project.assets / name).unlink()
     project.write({"a.txt": "2", "e.txt": "d", "e.txt.meta": sidecar(4)}).cook()
-    dlc = Project(project.root / "dlc").write({"C.txt": "dlc", "z.txt": "z"})
+    dlc = Project(project.root / "dlc", real_cooks=0).write({"C.txt": "dlc", "z.txt": "z"})
     dlc.cook()
     old, patch = project.root / "old/game.pak", project.root / "patch.pak"
     zpkg("patch", old, project.pak, "-o", patch)

@@ -38,7 +38,7 @@ LEVELS = {
 
 @pytest.fixture(scope="module")
 def cooked(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("references")).write(LEVELS)
+    project = Project(tmp_path_factory.mktemp("references"), real_cooks=1).write(LEVELS)
     project.cook("strict=1")
     return project
 

@@ -26,7 +26,7 @@ RULES = (
 
 @pytest.fixture(scope="module")
 def cooked(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("sounds")).write(
+    project = Project(tmp_path_factory.mktemp("sounds"), real_cooks=1).write(
         {
             "cook.toml": RULES,
             "music/Theme.WAV": WAV,

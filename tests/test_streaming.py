@@ -237,7 +237,7 @@ def test_a_bad_alignment_is_one_error(project):
 @pytest.fixture(scope="module")
 def patched(cooked):
     """The paks of two updates, each of which changes one block of every streamed file, and the files after each."""
-    project, files, versions = Project(cooked.root / "patched", real_scons=False), dict(FILES), []
+    project, files, versions = Project(cooked.root / "patched", real_cooks=0), dict(FILES), []
     shutil.copytree(
         cooked.root, project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("patched", "cache")
     )

@@ -139,7 +139,7 @@ def sources():
 
 @pytest.fixture(scope="module", params=["pc", "mobile"])
 def cooked(request, tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp(request.param), real_scons=request.param == "pc").write(
+    project = Project(tmp_path_factory.mktemp(request.param), real_cooks=int(request.param == "pc")).write(
         sources()
     )
     spoiled = LIGHT.copy()

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import re
 import shutil
@@ -89,8 +90,9 @@ def wait_until(condition, seconds=60):
 
 
 class Project:
-    def __init__(self, root, real_scons=True):
-        self.real_scons = real_scons or not in_process.IS_POSSIBLE
+    def __init__(self, root, real_cooks=math.inf):
+        """So many of its cooks start `scons`, whether or not they need to."""
+        self.real_cooks = real_cooks if in_process.IS_POSSIBLE else math.inf
         self.root, self.assets, self.out = root, root / "assets", root / "out"
         self.pak = self.out / "game.pak"
         self.assets.mkdir(parents=True, exist_ok=True)
@@ -124,8 +126,13 @@ class Project:
         changed = {name for name, _ in env.items() ^ environment().items()}
         is_plain = (self.root / "SConstruct").read_text("utf-8") == self._plain_script
         is_simple = is_plain and not more and changed <= COMPILER_VARIABLES
-        if is_simple and not self.real_scons and (cook := cook_for(self.root, arguments, self._type_modules)):
+        if (
+            is_simple
+            and self.real_cooks <= 0
+            and (cook := cook_for(self.root, arguments, self._type_modules))
+        ):
             return checked(in_process.run(cook, ["scons", *arguments], self.root, env), code)
+        self.real_cooks -= 1
         return run("scons", "-j2", *arguments, cwd=self.root, code=code, env=env, **more)
 
     def start(self, *command, env=None):
@@ -136,7 +143,7 @@ class Project:
     def clean_copy(self, *arguments, **options):
         """A copy at another path, cooked with no history."""
         with tempfile.TemporaryDirectory() as folder:
-            fresh = Project(Path(folder), real_scons=False)
+            fresh = Project(Path(folder), real_cooks=0)
             shutil.copytree(self.assets, fresh.assets, dirs_exist_ok=True, copy_function=shutil.copyfile)
             fresh.result = fresh.cook(*arguments, **options)
             yield fresh

@@ -39,8 +39,8 @@ LONG_MODULES = (
 
 @pytest.hookimpl(wrapper=True)
 def pytest_xdist_auto_num_workers():
-    """Two more than xdist would start, as the tests of watch and of timeouts mostly wait."""
-    return (yield) + 2
+    """One more than xdist would start, as the tests of watch and of timeouts mostly wait."""
+    return (yield) + 1
 
 
 def pytest_collection_modifyitems(items):

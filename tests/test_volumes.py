@@ -118,6 +118,26 @@ def test_a_bad_cube_file_names_its_line_and_cause(old, new, line, cause):
     assert caught.value.line == line
 
 
+def long_cube(size, end="\n"):
+    rows = np.random.default_rng(2).random((size**3, 3)).round(4)
+    return rows, f"LUT_3D_SIZE {size}{end}" + "".join(f"{r} {g} {b}{end}" for r, g, b in rows.tolist())
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_long_cube_file_is_read_whole_and_its_lines_are_counted(end):
+    rows, text = long_cube(26, end)
+    assert volume(cook(text.encode(), lut=True))[..., :3].reshape(-1, 3) == pytest.approx(rows, abs=1e-3)
+    with pytest.raises(CookError, match="3 numbers") as caught:
+        cook(f"{text}1 2 inf{end}".encode(), lut=True)
+    assert caught.value.line == 26**3 + 2
+
+
+def test_a_cube_file_with_too_many_colours_is_refused_before_its_end():
+    text = long_cube(26)[1].replace("SIZE 26", "SIZE 2") + "never read"
+    with pytest.raises(CookError, match="more colours than its LUT_3D_SIZE allows"):
+        cook(text.encode(), lut=True)
+
+
 def test_a_strip_is_an_exact_linear_lut_without_mips():
     texture = cook(image(np.hstack(IDENTITY)), lut=True, usage="color", max_size=2)
     assert (texture.vk_format, len(texture.levels)) == (37, 1)

@@ -1,48 +1,27 @@
 """What glTF's specification and its extensions mean, in the corners that are easy to misread."""
 
-import itertools
 import json
 import struct
-from uuid import UUID
 
 import DracoPy
 import numpy as np
 import pytest
 
-from cook_rules.drafts.source import Link, Linker, Source
 from cook_rules.errors import CookError
-from cook_rules.importers.gltf.parts import read
-from cook_rules.importers.settings import ImportSettings
 from cook_rules.kinds.mesh import MeshSettings
 from cook_rules.kinds.mesh.cook import cook_mesh
 from cook_rules.kinds.mesh.tangents import corner_tangents
 from examples.viewer.posing import placed_primitives
 from pakformat import Mount
-from pakformat.payloads import load_mesh
 from pakformat.payloads.scene import encode_scene
+from tests.support.gltf import UVS, drafts, only_primitive
 from tests.support.samples import TRIANGLE, Gltf, rich_model, rule, solid
 from tests.support.tools import node
 from zpkg_tools.export.glb import export_glb
 
 SPEC_GLOSS, VARIANTS = "KHR_materials_pbrSpecularGlossiness", "KHR_materials_variants"
 DRACO = "KHR_draco_mesh_compression"
-UVS = [[0, 1], [1, 1], [0, 0]]
 TWINS = {"KHR_texture_basisu": "t.ktx2", "EXT_texture_webp": "t.webp", "MSFT_texture_dds": "t.dds"}
-
-
-def drafts(model):
-    """Each part's draft by name, and the warnings."""
-    warnings = []
-    source = Source("m.glb", model.glb(), "", lambda *_: None, warnings)
-    return {
-        part.name: part.build(Linker(Link(UUID(int=n), "mesh") for n in itertools.count(1)))
-        for part in read(source, ImportSettings())
-    }, warnings
-
-
-def only_primitive(model, **settings):
-    (primitive,) = load_mesh(cook_mesh(drafts(model)[0]["mesh/M"], MeshSettings(**settings), None)).primitives
-    return primitive
 
 
 def mappings(*pairs):

@@ -3,10 +3,11 @@
 import numpy as np
 
 from cook_rules.drafts.animation import AnimationDraft, RestNode
-from cook_rules.drafts.source import Linker
+from cook_rules.drafts.source import Linker, Note
 from cook_rules.importers.gltf import schema
 from cook_rules.importers.gltf.document import Document
 from cook_rules.importers.gltf.schema import broken, item
+from cook_rules.importers.polygons import require_finite
 from cook_rules.importers.scenes import place, unit_quaternion
 from cook_rules.parsing.text import encode_json
 from pakformat.schema.animation import Animation, Channel
@@ -25,12 +26,18 @@ def build_animation(document: Document, given: schema.Animation, _: Linker) -> A
             )
             continue
         node = item(document.root.nodes, target, "node")
+        width = _target_count(document, node) if path == "weights" else _WIDTHS[path]
+        if not width:  # Blender keeps the channel when applying modifiers removes the shape keys
+            label = node.name or target
+            document.source.warn(
+                Note(f"the node {label!r} has no morph targets, so its weights are not played")
+            )
+            continue
         sampler = item(given.samplers, channel.sampler, "sampler")
         times = document.floats(sampler.input, 1)[:, 0]
         values = document.floats(sampler.output, _WIDTHS[path])
         keys = len(times) * (3 if sampler.interpolation == "CUBICSPLINE" else 1)
-        width = _target_count(document, node) if path == "weights" else _WIDTHS[path]
-        if not keys or not width or values.size != keys * width:
+        if not keys or values.size != keys * width:
             raise broken(
                 f"channel {number} has {len(times)} keys and {len(values)} values, which do not match"
             )
@@ -43,8 +50,17 @@ def build_animation(document: Document, given: schema.Animation, _: Linker) -> A
             is_off = (np.abs(lengths - 1) > 1e-6) & (lengths > 0)
             values = (values / np.where(is_off, lengths, 1)).astype(np.float32)
         channels.append(Channel(node.name or "", target, path, sampler.interpolation.lower(), times, values))
+    _start_no_earlier_than_zero(channels)
     animation = Animation(given.name or "", encode_json(given.extras), channels)
     return AnimationDraft(animation, _rest_nodes(document, {channel.node for channel in channels}))
+
+
+def _start_no_earlier_than_zero(channels: list[Channel]) -> None:
+    """A clip plays from 0, so earlier keys would never show. All channels move together, to stay in step."""
+    start = min((float(channel.times[0]) for channel in channels), default=0)
+    if start < 0:
+        for channel in channels:
+            channel.times = require_finite(channel.times.astype(np.float64) - start, "an animation")
 
 
 def _rest_nodes(document: Document, driven: set[int]) -> dict[int, RestNode]:

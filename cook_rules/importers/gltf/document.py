@@ -85,6 +85,10 @@ class Document:
         return self._views[index]
 
     def floats(self, index: int, *widths: int) -> Array:
+        return require_finite(self.unchecked_floats(index, *widths), f"accessor {index}")
+
+    def unchecked_floats(self, index: int, *widths: int) -> Array:
+        """For a caller that can mend numbers which are not finite."""
         return self._array(index, widths, as_floats=True)
 
     def integers(self, index: int, *widths: int) -> Array:
@@ -184,7 +188,7 @@ def interpret(values: Array, accessor: schema.Accessor, index: int, as_floats: b
         return values
     if accessor.normalized and values.dtype.kind != "f":
         return np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1).astype(np.float32)
-    return require_finite(values, f"accessor {index}")
+    return values.astype(np.float32, copy=False)
 
 
 def is_data_uri(uri: str) -> bool:

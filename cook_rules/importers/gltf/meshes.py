@@ -13,6 +13,7 @@ from cook_rules.importers.gltf.draco import decode_draco
 from cook_rules.importers.gltf.materials import normal_map_uv
 from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.gltf.variants import materials_by_variant
+from cook_rules.importers.polygons import require_finite
 from cook_rules.parsing.text import encode_json
 from pakformat.arrays import Array
 
@@ -78,8 +79,11 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     def read(name: str, *widths: int) -> Array:
         if name in unpacked and unpacked[name].shape[1] not in widths:
             raise broken(f"the Draco attribute {name} has the wrong width")
-        get = document.integers if name.startswith("JOINTS") else document.floats
-        return unpacked[name] if name in unpacked else get(given.attributes[name], *widths)
+        index = given.attributes[name]
+        if name.startswith("JOINTS"):
+            return unpacked[name] if name in unpacked else document.integers(index, *widths)
+        values = unpacked[name] if name in unpacked else document.unchecked_floats(index, *widths)
+        return values if name == "TANGENT" else require_finite(values, f"accessor {index}")
 
     present = {name: known for name, known in _ATTRIBUTES.items() if name in given.attributes}
     attributes = {semantic: read(name, *widths) for name, (semantic, widths) in present.items()}
@@ -88,10 +92,7 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
         for name in sorted(given.attributes)
         if name.startswith("JOINTS_") and (weights := name.replace("JOINTS", "WEIGHTS")) in given.attributes
     ]
-    targets = [
-        {name.lower(): document.floats(index, 3) for name, index in target.items() if name in _MORPHED}
-        for target in given.targets
-    ]
+    targets = [_displacements(document, target) for target in given.targets]
     _warn_of_unread(document, given)
     count = len(attributes["position"])
     arrays = chain(attributes.values(), *influences, *(target.values() for target in targets))
@@ -103,6 +104,8 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
         attributes.pop("tangent", None)  # glTF says to ignore tangents that have no normals
     # Normals and tangents that are made here get displacements to match, in place of the file's.
     targets = [{name: moves for name, moves in target.items() if name in attributes} for target in targets]
+    if "tangent" in attributes:
+        _clear_broken_tangents(attributes, targets)
     if len(influences) > 1 and np.count_nonzero(np.hstack([w for _, w in influences]), axis=1).max() > 4:
         document.source.warn(Note(KEEPS_FOUR_JOINTS))
     if influences:
@@ -120,6 +123,23 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
         moving = sum("position" in target for target in targets)
         document.budget.spend(12 * moving * len(indices), "making normals for its morph targets")
     return PrimitiveDraft(topology, attributes, indices, targets=targets, extras=encode_json(given.extras))
+
+
+def _displacements(document: Document, target: dict[str, int]) -> dict[str, Array]:
+    return {
+        name.lower(): (document.unchecked_floats if name == "TANGENT" else document.floats)(index, 3)
+        for name, index in target.items()
+        if name in _MORPHED
+    }
+
+
+def _clear_broken_tangents(attributes: dict[str, Array], targets: list[dict[str, Array]]) -> None:
+    """Exporters write NaN where UVs have no area. The cooker makes a tangent again where it finds zeros."""
+    groups = [group for group in (attributes, *targets) if "tangent" in group]
+    if not all(np.isfinite(group["tangent"]).all() for group in groups):
+        is_sound = np.logical_and.reduce([np.isfinite(group["tangent"]).all(1) for group in groups])
+        for group in groups:
+            group["tangent"] = np.where(is_sound[:, None], group["tangent"], np.float32(0))
 
 
 def _warn_of_unread(document: Document, given: schema.Primitive) -> None:

@@ -10,7 +10,7 @@ from cook_rules.drafts.mesh import MeshDraft, PrimitiveDraft
 from cook_rules.drafts.rows import column_bounds
 from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.mesh import MeshSettings
-from cook_rules.kinds.mesh.directions import add_tangents, complete_normals, unit
+from cook_rules.kinds.mesh.directions import complete_normals, complete_tangents, unit
 from cook_rules.kinds.mesh.lods import simplify
 from cook_rules.kinds.mesh.meshlets import build_meshlets
 from cook_rules.kinds.mesh.order import cache_order
@@ -64,10 +64,12 @@ def _complete(draft: PrimitiveDraft, settings: MeshSettings) -> Geometry:
             geometry.streams = {
                 name: values for name, values in geometry.streams.items() if name[0] != "tangent"
             }
-        elif wanted and uvs is not None and ("tangent", -1) not in geometry.streams:
-            add_tangents(geometry, uvs)
+        elif ("tangent", -1) in geometry.streams or (wanted and uvs is not None):
+            complete_tangents(geometry, uvs)
     elif (normals := geometry.streams.get(("normal", -1))) is not None:
         geometry.streams["normal", -1] = unit(normals)
+        if ("tangent", -1) in geometry.streams:
+            complete_tangents(geometry, None)
     if (tangents := geometry.streams.get(("tangent", -1))) is not None:
         handedness = np.where(tangents[:, 3] < 0, -1, 1)
         tangents = np.column_stack([unit(tangents[:, :3]), handedness])

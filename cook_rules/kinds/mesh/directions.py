@@ -3,12 +3,13 @@
 import numpy as np
 
 from cook_rules.drafts.rows import distinct_rows
-from cook_rules.drafts.vectors import cross, normalized
+from cook_rules.drafts.vectors import cross, dot, normalized
 from cook_rules.kinds.mesh.tangents import corner_tangents
 from cook_rules.kinds.mesh.vertices import Geometry
 from pakformat.arrays import Array
 
 _ROUNDING = 1e-5  # a target that turns no direction further than this needs no stream
+_LEAST_SINE = 0.02  # of a tangent's angle to its normal; rounding to 8 bits parts equal directions by less
 
 
 def complete_normals(geometry: Geometry) -> None:
@@ -30,7 +31,35 @@ def complete_normals(geometry: Geometry) -> None:
     geometry.set_by_corner(made)
 
 
-def add_tangents(geometry: Geometry, uvs: Array) -> None:
+def complete_tangents(geometry: Geometry, uvs: Array | None) -> None:
+    """Makes those that are missing, zero or along the normal. Without UVs, any that is across the normal will do."""
+    given, normals = geometry.streams.get(("tangent", -1)), geometry.streams["normal", -1]
+    is_sound = np.zeros(len(normals), bool) if given is None else _is_across(given, normals)
+    if is_sound.all():
+        return
+    made = _any_tangents(geometry) if uvs is None else _tangents_from_uvs(geometry, uvs)
+    if given is not None:
+        is_kept = is_sound[geometry.indices, None]
+        for name in sorted({*made, *(("tangent", target) for target in geometry.targets_of("tangent"))}):
+            own = geometry.streams[name][geometry.indices] if name in geometry.streams else np.float32(0)
+            made[name] = np.where(is_kept, own, made.get(name, np.float32(0)))
+    geometry.set_by_corner(made)
+
+
+def _is_across(tangents: Array, normals: Array) -> Array:
+    directions = tangents[:, :3].astype(np.float64)
+    return dot(directions, normals) ** 2 < (1 - _LEAST_SINE**2) * dot(directions, directions)
+
+
+def _any_tangents(geometry: Geometry) -> dict[tuple[str, int], Array]:
+    normals = geometry.streams["normal", -1][geometry.indices]
+    furthest_axes = np.eye(3)[np.abs(normals).argmin(1)]
+    across = normalized(furthest_axes - normals * dot(furthest_axes, normals)[:, None])
+    return {("tangent", -1): np.column_stack([across, np.ones(len(normals))]).astype(np.float32)}
+
+
+def _tangents_from_uvs(geometry: Geometry, uvs: Array) -> dict[tuple[str, int], Array]:
+    """For each corner, at rest and as each morph target displaces it."""
     base = corner_tangents(geometry.positions, geometry.streams["normal", -1], uvs, geometry.indices)
     made = {("tangent", -1): base}
     if targets := sorted({*geometry.targets_of("position"), *geometry.targets_of("normal")}):
@@ -39,7 +68,7 @@ def add_tangents(geometry: Geometry, uvs: Array) -> None:
         turn = _tangent_turn(geometry, uvs, target, base, places)
         if np.abs(turn).max() > _ROUNDING:
             made["tangent", target] = turn
-    geometry.set_by_corner(made)
+    return made
 
 
 def _tangent_turn(geometry: Geometry, uvs: Array, target: int, base: Array, places: Array) -> Array:

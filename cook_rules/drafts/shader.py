@@ -34,6 +34,7 @@ STAGE_ALIASES = {stage.attribute: name for name, stage in STAGES.items()} | {
     "tesscontrol": "tesc",
     "tesseval": "tese",
 }
+HEADER_EXTENSIONS = ("hlsli", "slangh")
 parse_language = values.choice("glsl", "hlsl", "slang")
 
 

@@ -56,7 +56,9 @@ def _not_as_a_member(graph: Graph, asset: Asset, picking: tuple[int, ...]) -> tu
 
 
 def is_part_of_another(graph: Graph, folded: str) -> bool:
-    return graph.importer_of(graph.files[folded]).is_library or is_consumed(graph, folded)
+    file = graph.files[folded]
+    is_library = graph.importer_of(file).is_library or any(part.is_library for part in file.parts[:1])
+    return is_library or is_consumed(graph, folded)
 
 
 def named_part(graph: Graph, given: Input, file: File) -> Asset | None:

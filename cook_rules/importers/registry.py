@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from cook_rules.drafts.game_type import GameType
-from cook_rules.drafts.shader import STAGES
+from cook_rules.drafts.shader import HEADER_EXTENSIONS, STAGES
 from cook_rules.drafts.source import Part, Source
 from cook_rules.importers.settings import ImportSettings
 from pakformat.schema.kinds import KINDS
@@ -13,7 +13,7 @@ from pakformat.schema.kinds import KINDS
 _IMAGES = "png jpg jpeg tga bmp gif psd pnm pbm pgm ppm tif tiff webp hdr exr dds ktx2"
 _SOUNDS = ("wav", "wave", "aif", "aiff", "aifc", "flac", "ogg", "oga", "opus", "mp3")
 _MODEL_KINDS = ("scene", "mesh", "material", "texture", "animation")
-_SHADERS = (*(stage + ending for stage in STAGES for ending in ("", ".glsl")), "hlsl", "slang")
+_SHADERS = (*STAGES, "glsl", "hlsl", "slang", *HEADER_EXTENSIONS)
 _SHADER_SETTINGS = ("language", "entries", "include_dirs", "variants", "reflect", "config")
 # What importers parse with. A scan is made again when one changes, and the farm must have the same.
 LIBRARIES = (
@@ -91,7 +91,6 @@ _BUILT_IN = (
         is_library=True,
         unused_warning="no model uses it, so it is not packed; name it in an OBJ's mtllib line or delete it",
     ),
-    PLAIN._replace(extensions=("glsl",), is_library=True),
     SHADER,
     Importer("ShaderImporter", "shaders.compiled", ("spv",), ("shader",), False, ("reflect",)),
 )

@@ -75,6 +75,7 @@ class ScannedPart(msgspec.Struct, array_like=True, gc=False, omit_defaults=True)
     traits: Traits | None = None
     size: int = 0  # an estimate of its payload's
     implied: tuple[tuple[str, str], ...] = ()
+    is_library: bool = False
 
     @property
     def has_normal_map(self) -> bool:

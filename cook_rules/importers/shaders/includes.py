@@ -44,6 +44,7 @@ class Includes:
         self._names: dict[str, str] = {}
         self._refusals: dict[str, CookError] = {}
         self._included: dict[str, list[str]] = {}  # by name, and not through an import
+        self.fault: CookError | None = None  # the first that is sure to stop the main file from compiling
         self.texts: dict[str, bytes] = {}
         self.absorbed: list[tuple[Source, str]] = []  # who names each file that is part of it, and how
         self._name(main, stage if is_glsl else "")  # GLSL's compilers take the stage from the name
@@ -78,7 +79,7 @@ class Includes:
             if not (keyword and name):
                 return match[0]
             if name in self._refusals and is_main and match.start() < first_condition:
-                raise self._refusals[name]
+                self.fault = self.fault or self._refusals[name]
             included.extend([name] if b"include" in keyword else [])
             return b'%b"%b"' % (keyword, name.encode())
 
@@ -86,7 +87,7 @@ class Includes:
             text = self._checked_text(file.data)
         except CookError as error:
             if is_main:
-                raise
+                self.fault = error
             return f'#include "{self._refuse(error)}"\n'.encode()
         first_condition = condition.start() if (condition := _CONDITION.search(text)) else len(text)
         pattern = _COMMENT_OR_DIRECTIVE_OR_IMPORT if self._language == "slang" else _COMMENT_OR_DIRECTIVE
@@ -111,7 +112,7 @@ class Includes:
         for place in self._places(file, name, name.replace("_", "-")):
             if found := file.find(place, consume=False):
                 # A module with entry points of its own is still an asset.
-                if not (is_module and SHADER_ATTRIBUTE.search(_COMMENT.sub(b" ", _as_utf8(found.data)))):
+                if not (is_module and SHADER_ATTRIBUTE.search(without_comments(found.data))):
                     self.absorbed.append((file, place))
                 return self._name(found)
         return self._lacking(file, written, argument) if is_path else ""
@@ -144,6 +145,10 @@ class Includes:
         if len(_INCLUDE.findall(_COMMENT.sub(b" ", text.replace(b"\\\n", b"")))) > plain:
             raise CookError(_NO_FILE)
         return text if text.endswith(b"\n") else text + b"\n"
+
+
+def without_comments(data: bytes) -> bytes:
+    return _COMMENT.sub(b" ", _as_utf8(data).replace(b"\r", b"\n"))
 
 
 def _as_utf8(data: bytes) -> bytes:

@@ -4,37 +4,68 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from cook_rules.drafts.shader import STAGE_ALIASES, STAGES, Entry, ShaderDraft
+from cook_rules.drafts.shader import HEADER_EXTENSIONS, STAGE_ALIASES, STAGES, Entry, ShaderDraft
 from cook_rules.drafts.source import MENTION, Linker, Lookup, Note, Part, Source
 from cook_rules.errors import CookError
 from cook_rules.importers.settings import ImportSettings
-from cook_rules.importers.shaders.includes import SHADER_ATTRIBUTE, Includes
+from cook_rules.importers.shaders.includes import SHADER_ATTRIBUTE, Includes, without_comments
 from cook_rules.importers.shaders.reflected import beneath, shader_parts
+from cook_rules.importers.shaders.stages import (
+    has_main,
+    has_version,
+    stage_hinted_by,
+    stage_of_extension,
+    stage_of_pragma,
+)
 from cook_rules.parsing.paths import UniqueNames
 from pakformat.schema.kinds import payload_extension
 
 # From within one attribute, past any others and the result's type, to a function's name.
 _FUNCTION = re.compile(rb"[^\]]*\]+(?:\s*\[[^\]]*\]+)*[^(;{]*?\b(\w+)\s*\(")
 _NO_ENTRY = 'it has no entry point; name them in a rule, as in entries = {ps = "frag"}'
+_NO_STAGE = "it has a main and no stage; to compile it, add a line such as #pragma shader_stage(fragment)"
 
 
 def read(source: Source, settings: ImportSettings) -> list[Part]:
     extension = payload_extension("file", source.name)
+    if extension in HEADER_EXTENSIONS:
+        return _as_an_include(source)
     own_language = extension if extension in ("hlsl", "slang") else "glsl"
-    language = settings.language or own_language
-    stem = re.sub(r"\.(glsl|hlsl|slang)$", "", source.name.lower())
-    stage = named if "." in stem and (named := stem.rpartition(".")[2]) in STAGES else ""
-    if language == "glsl" and (own_language != "glsl" or not stage):
+    settings = settings._replace(language=settings.language or own_language)
+    if settings.language != "glsl":
+        return _read_hlsl_or_slang(source, settings)
+    if own_language != "glsl":
         return _as_it_is(source, 'to compile it, give it a rule with language = "hlsl" or "slang"')
-    try:
-        includes = Includes(source, settings._replace(language=language), stage)
-    except CookError:
-        if stage or settings.entries or SHADER_ATTRIBUTE.search(source.data):
-            raise
-        return _as_it_is(source, _NO_ENTRY)  # what it includes is for the game's own compiler to find
-    entries = {"": Entry("main", stage)} if language == "glsl" else _entries(includes, settings, stage)
-    if not entries:
-        return _as_it_is(source, _NO_ENTRY, includes.absorbed)
+    return _read_glsl(source, settings, may_be_include=extension == "glsl")
+
+
+def _read_glsl(source: Source, settings: ImportSettings, may_be_include: bool) -> list[Part]:
+    code = without_comments(source.data)
+    declared = stage_of_pragma(code) or stage_of_extension(source.name)
+    stage = declared or stage_hinted_by(source.name)
+    includes = Includes(source, settings, stage)
+    is_whole = has_main(code) or has_main(includes.own_code()) or (declared and has_version(code))
+    if may_be_include and not is_whole:
+        return _as_an_include(source)
+    if not stage:
+        return _as_it_is(source, _NO_STAGE, includes.absorbed)
+    return _compiled(includes, {"": Entry("main", stage)}, settings)
+
+
+def _read_hlsl_or_slang(source: Source, settings: ImportSettings) -> list[Part]:
+    includes = Includes(source, settings, "")
+    entries = _entries(includes, settings, source.name)
+    if entries or (includes.fault and SHADER_ATTRIBUTE.search(source.data)):
+        return _compiled(includes, entries, settings)
+    if payload_extension("file", source.name) == "glsl" and not has_main(includes.own_code()):
+        return _as_an_include(source)
+    return _as_it_is(source, _NO_ENTRY, includes.absorbed)
+
+
+def _compiled(includes: Includes, entries: dict[str, Entry], settings: ImportSettings) -> list[Part]:
+    if includes.fault:
+        raise includes.fault
+    language = settings.language
     for file, place in includes.absorbed:
         file.open(place)  # which keeps it out of the pak
     unique, parts = UniqueNames(), []
@@ -45,6 +76,11 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
             reflections = {"": replace(draft, is_reflection=True)} if settings.reflect else {}
             parts += shader_parts(beneath(name, variant), draft, reflections)
     return [replace(part, implied=(("language", language),)) for part in parts]
+
+
+def _as_an_include(source: Source) -> list[Part]:
+    extension = payload_extension("file", source.name)
+    return [Part("file", "", lambda _: source.data, extension=extension, is_library=True)]
 
 
 def _as_it_is(source: Source, advice: str, included: Iterable[tuple[Source, str]] = ()) -> list[Part]:
@@ -59,9 +95,12 @@ def _as_it_is(source: Source, advice: str, included: Iterable[tuple[Source, str]
     return [Part("file", "", build, extension=payload_extension("file", source.name))]
 
 
-def _entries(includes: Includes, settings: ImportSettings, named_stage: str) -> dict[str, Entry]:
+def _entries(includes: Includes, settings: ImportSettings, file_name: str) -> dict[str, Entry]:
     """By the name of the part."""
-    stages, unique = dict(settings.entries) or _marked(includes.own_code()), UniqueNames()
+    code, named_stage = includes.own_code(), stage_of_extension(file_name)
+    stages, unique = dict(settings.entries) or _marked(code), UniqueNames()
+    if not (stages or named_stage) and has_main(code):
+        named_stage = stage_hinted_by(file_name)
     if named_stage and not settings.entries and len(stages) <= 1:
         return {"": Entry(*next(iter(stages.items()), ("main", named_stage)))}
     return {unique("entry", function): Entry(function, stage) for function, stage in sorted(stages.items())}

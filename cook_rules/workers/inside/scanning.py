@@ -109,6 +109,7 @@ class _PartScanner:
             extension=part.extension,
             uuid=part.uuid,
             implied=part.implied,
+            is_library=part.is_library,
             traits=None if is_verbatim else KINDS[part.kind].traits(draft, may_decode),
         )
         self.parts.append(scanned)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from cook_rules.errors import CookError
 from tests.support.graphs import Tree
 from tests.support.samples import SHADER, rule
 from tests.support.shaders import Shaders, use_compiler
@@ -72,3 +73,38 @@ def test_a_rule_ships_includes_as_text(tmp_path):
 def test_source_text_keeps_its_header_though_another_is_out_of_reach(tmp_path):
     files = {"a.hlsl": '#include "../../engine.h"\n#include "b.hlsli"\n', "b.hlsli": HELPER}
     assert sorted(Tree(tmp_path).write(files).update()) == ["a.hlsl", "b.hlsli"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("crate.mesh", b"RSRC\0\0\0\0ArrayMesh\0gl_X" + bytes(range(256))),
+        ("crate.vert", bytes(48)),
+        ("crate.mesh", b"MeshVersionFormatted 1\nDimension 3\n"),
+        ("quest.task", b'\xef\xbb\xbf{"script": "void main() {}"}'),
+        ("door.comp", b'[\n  {"on_open": "main()"}]'),
+        ("door.comp", '{"open": true}'.encode("utf-16")),
+        ("door.comp", b"<component/>"),
+    ],
+)
+def test_another_programs_file_with_a_stages_extension_is_plain(name, content):
+    cooked = Shaders({name: content})
+    assert (cooked.parts[""].kind, cooked[""], cooked.warnings) == ("file", content, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.comp", "#version 450\n{"),
+        ("a.comp", "void mian() {}"),
+        ("a.mesh", "#verison 450\nlayout(points) out"),
+        ("a.task", SHADER.encode("utf-16")),
+        ("a.comp", SHADER + "\0\1 x"),
+        ("a.comp", ""),
+        ("a.frag", "oops"),
+    ],
+)
+def test_a_shader_with_mistakes_is_still_an_error(name, content):
+    require("glslc")
+    with pytest.raises(CookError, match=r"does not compile|not UTF-8"):
+        Shaders({name: content})[""]

@@ -9,6 +9,7 @@ from cook_rules.drafts.source import MENTION, Linker, Lookup, Note, Part, Source
 from cook_rules.errors import CookError
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.importers.shaders.includes import SHADER_ATTRIBUTE, Includes, without_comments
+from cook_rules.importers.shaders.lookalikes import is_lookalike
 from cook_rules.importers.shaders.reflected import beneath, shader_parts
 from cook_rules.importers.shaders.stages import (
     has_main,
@@ -30,6 +31,8 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
     extension = payload_extension("file", source.name)
     if extension in HEADER_EXTENSIONS:
         return _as_an_include(source)
+    if is_lookalike(source):
+        return [Part("file", "", lambda _: source.data, extension=extension)]
     own_language = extension if extension in ("hlsl", "slang") else "glsl"
     settings = settings._replace(language=settings.language or own_language)
     if settings.language != "glsl":

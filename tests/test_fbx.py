@@ -197,7 +197,7 @@ def test_a_procedural_texture_leaves_the_colour(shaded):
 
 def test_only_what_is_lost_is_warned_about(shaded):
     lost = {"reflective": "reflection_color", "procedural": "is procedural", "projected": "is projected"}
-    lost |= {"two layers": "is layered", "third": "only two UV sets", "plug-in": "is read as Phong"}
+    lost |= {"two layers": "is layered", "plug-in": "is read as Phong"}
     assert {name for name in shaded.material if warned(shaded, name)} == set(lost)
     assert all(words in warned(shaded, name) for name, words in lost.items())
 
@@ -256,21 +256,34 @@ def test_a_placed_texture_is_sampled_at_the_same_spot(shaded, name):
 
 
 @pytest.mark.parametrize(
-    ("mesh", "material", "place"),
-    [("in order", "second", 1), ("reordered", "second", 0), ("third", "third", 2)],
+    ("mesh", "material", "uv_set", "place"),
+    [("in order", "second", 1, 1), ("reordered", "second", 1, 0), ("third", "third", 2, 2)],
 )
-def test_a_map_and_its_tangents_use_the_uv_set_that_it_names(shaded, mesh, material, place):
+def test_a_map_and_its_tangents_use_the_uv_set_that_it_names(shaded, mesh, material, uv_set, place):
     primitive = shaded.mesh[mesh]
-    assert shaded.material[material].texture("normal").uv_set == primitive.normal_map_uv == 1
-    assert primitive.attributes["uv1"][0, 0] == place
+    assert shaded.material[material].texture("normal").uv_set == primitive.normal_map_uv == uv_set
+    assert primitive.attributes[f"uv{uv_set}"][0, 0] == place
 
 
 def test_an_unknown_uv_set_is_the_first(shaded):
     assert shaded.material["unknown set"].textures[0].uv_set == 0
 
 
-def test_maps_on_three_uv_sets_are_warned_about(shaded):
-    assert "bound to the wrong UV set" in warned(shaded, "three sets")
+def test_maps_on_three_uv_sets_each_get_their_own(shaded):
+    assert {t.slot: t.uv_set for t in shaded.material["greedy"].textures} == {
+        "base_color": 0,
+        "normal": 1,
+        "emissive": 2,
+    }
+    assert [shaded.mesh["three sets"].attributes[f"uv{n}"][0, 0] for n in range(3)] == [0, 1, 2]
+    assert not warned(shaded, "three sets")
+
+
+def test_every_colour_set_is_carried():
+    fbx = Fbx()
+    fbx.node("m", {}, fbx.triangle("m", colors=[(1, 0, 0, 1), (0, 1, 0, 0.5)]))
+    attributes = imported(fbx.data()).mesh["m"].attributes
+    assert [attributes[name][0].tolist() for name in ("color", "color1")] == [[1, 0, 0, 1], [0, 1, 0, 0.5]]
 
 
 TURNED = {"Lcl Rotation": (10, 20, 30), "Lcl Translation": (1, 2, 3), "Lcl Scaling": (2, 3, -4)}

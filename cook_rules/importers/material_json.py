@@ -24,7 +24,7 @@ _Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 class _Texture(msgspec.Struct, forbid_unknown_fields=True):
     texture: str
-    uv_set: Annotated[float, msgspec.Meta(ge=0, le=1, multiple_of=1)] = 0  # some writers put 1.0 for 1
+    uv_set: Annotated[float, msgspec.Meta(ge=0, le=255, multiple_of=1)] = 0  # some writers put 1.0 for 1
     filter: str = "linear"
     wrap: str = "repeat"
     offset: Vec2 = (0, 0)

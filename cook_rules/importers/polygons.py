@@ -1,5 +1,7 @@
 """What OBJ and FBX share: the triangles and normals of polygons."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cook_rules.drafts.vectors import cross, dot
@@ -16,6 +18,14 @@ def require_finite(values: Array, what: str) -> Array:
             f"{what} holds a number that is infinite or not a number; mend the model and export it again"
         )
     return values.astype(np.float32, copy=False)
+
+
+def zero_where_not_finite(values: Array, what: str, warn: Callable[[str], None]) -> Array:
+    """As 32-bit floats. For spare UV and colour sets, which are often unused, and should not fail a model."""
+    is_finite = np.abs(values) <= np.finfo(np.float32).max
+    if not is_finite.all():
+        warn(f"{what} holds numbers that are not finite, which become 0; mend or remove that set")
+    return np.where(is_finite, values, 0).astype(np.float32, copy=False)
 
 
 def polygon_normals(positions: Array, sizes: Array, corners: Array) -> Array:

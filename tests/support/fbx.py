@@ -32,12 +32,14 @@ class Fbx:
             f'C: "OP",{child},{parent}, "{prop}"' if prop else f'C: "OO",{child},{parent}'
         )
 
-    def triangle(self, name, uv_sets=(), normals=False):
+    def triangle(self, name, uv_sets=(), normals=False, colors=()):
         """It faces +Z. Every U of a set is that set's place in the file."""
         body = array("Vertices", [0, 0, 0, 1, 0, 0, 0, 1, 0]) + array("PolygonVertexIndex", [0, 1, -3])
         mapping = 'MappingInformationType: "ByPolygonVertex"\nReferenceInformationType: "Direct"\n'
         for n, uv_set in enumerate(uv_sets):
             body += f'LayerElementUV: {n} {{\nName: "{uv_set}"\n{mapping}{array("UV", [n, 0] * 3)}}}\n'
+        for n, color in enumerate(colors):
+            body += f"LayerElementColor: {n} {{\n{mapping}{array('Colors', color * 3)}}}\n"
         if normals:
             body += f"LayerElementNormal: 0 {{\n{mapping}{array('Normals', [0, 0, 1] * 3)}}}\n"
         return self.add("Geometry", name, "Mesh", body)

@@ -11,8 +11,9 @@ from cook_rules.importers.fbx.deformers import add_deformers
 from cook_rules.importers.fbx.materials import Surface
 from cook_rules.importers.fbx.skins import Skinning
 from cook_rules.importers.fbx.uv_sets import choose_uv_sets, worn_in_slot
-from cook_rules.importers.polygons import ranges, require_finite, triangulate
+from cook_rules.importers.polygons import ranges, require_finite, triangulate, zero_where_not_finite
 from pakformat.arrays import Array
+from pakformat.schema.vertices import SEMANTICS, join_semantic
 
 _RESIDUE = 1e-13  # of the largest coordinate
 
@@ -32,17 +33,17 @@ def read_mesh(
         source.warn(f"the points and lines of {label!r} are not cooked; export it as glTF to keep them")
     if not len(polygons):
         return MeshDraft([]), []
-    if len(mesh.uv_sets) > 2:
-        source.warn(f"only two UV sets of {label!r} are cooked; remove the others")
-    if mesh.color_sets > 1:
-        source.warn(f"only the first colour set of {label!r} is cooked; remove the others")
     attributes = {"position": _by_corner(mesh.vertex_position, 3, "a position")}
     if mesh.vertex_normal.exists:
         attributes["normal"] = _by_corner(mesh.vertex_normal, 3, "a normal")
     if mesh.baked_transform:
         attributes = {name: _without_residue(values) for name, values in attributes.items()}
-    if mesh.vertex_color.exists:
-        attributes["color"] = np.clip(_by_corner(mesh.vertex_color, 4, "a colour"), 0, 1)
+    for number, color_set in enumerate(mesh.color_sets):
+        semantic = join_semantic("color", number)
+        attributes[semantic] = np.clip(_read_set(source, color_set.vertex_color, semantic, label), 0, 1)
+    uvs = [_read_set(source, own.vertex_uv, f"uv{number}", label) for number, own in enumerate(mesh.uv_sets)]
+    for values in uvs:
+        values[:, 1] = 1 - values[:, 1]  # FBX's V runs upwards
     starts, sizes = faces[polygons].T
     corners = ranges(starts, sizes)
     triangles = corners[triangulate(attributes["position"][corners], sizes)]
@@ -53,14 +54,14 @@ def read_mesh(
     by_triangle = np.repeat(by_face[polygons], sizes - 2)
     draft = MeshDraft([])
     slots: dict[int, int] = {}
-    uvs: dict[int, Array] = {}
     points: list[Array] = []
     for index in np.unique(by_triangle).tolist():
         worn = [surfaces[material] for material in worn_in_slot(scene, mesh, index)]
         sets, suit = choose_uv_sets(mesh, worn)
         if not suit:
-            source.warn(f"a map on {label!r} is bound to the wrong UV set; use at most two in a material")
-        uvs |= {number: _uvs(mesh.uv_sets[number]) for number in sets if number not in uvs}
+            source.warn(
+                f"a map on {label!r} is bound to the wrong UV set; give all meshes their sets in one order"
+            )
         streams = attributes | {f"uv{place}": uvs[number] for place, number in enumerate(sets)}
         used = triangles[by_triangle == index].ravel()
         by_corner = {semantic: values[used] for semantic, values in streams.items()}
@@ -91,7 +92,9 @@ def _without_residue(values: Array) -> Array:
     return np.where(np.abs(values) > _RESIDUE * np.abs(values).max(), values, np.float32(0))
 
 
-def _uvs(uv_set: Any) -> Array:
-    uvs = _by_corner(uv_set.vertex_uv, 2, "a UV")
-    uvs[:, 1] = 1 - uvs[:, 1]  # FBX's V runs upwards
-    return uvs
+def _read_set(source: Source, attribute: Any, semantic: str, label: str) -> Array:
+    width, what = (2, "a UV") if semantic.startswith("uv") else (4, "a colour")
+    if semantic in SEMANTICS:
+        return _by_corner(attribute, width, what)
+    values = np.reshape(attribute.values, (-1, width))[np.asarray(attribute.indices)]
+    return zero_where_not_finite(values, f"the set {semantic} of {label!r}", source.warn)

@@ -1,4 +1,4 @@
-"""An FBX texture names its UV set, and a binding gives a number: 0 or 1."""
+"""An FBX texture names its UV set, and a binding gives a number."""
 
 from collections import defaultdict
 from typing import Any
@@ -13,7 +13,7 @@ def worn_in_slot(scene: Any, mesh: Any, slot: int) -> list[int]:
 
 
 def number_uv_sets(scene: Any, surfaces: list[Surface]) -> None:
-    """A set keeps its place in the first mesh that has it. A third or later one takes a place that is free."""
+    """A set keeps its place in the first mesh that has it."""
     places: dict[int, dict[str, int]] = defaultdict(dict)
     for mesh in scene.meshes:
         for slot in range(len(mesh.materials)):
@@ -23,16 +23,12 @@ def number_uv_sets(scene: Any, surfaces: list[Surface]) -> None:
     for material, surface in enumerate(surfaces):
         # Writers put "default", or nothing, for the first set.
         known = places[material] | {"": 0}
-        wanted = {found.uv_name: known.get(found.uv_name, 0) for found in surface.maps.values()}
-        for name, place in wanted.items():
-            if place > 1:
-                wanted[name] = 0 if 1 in wanted.values() and 0 not in wanted.values() else 1
         for found in surface.maps.values():
-            found.uv_set = wanted[found.uv_name]
+            found.uv_set = known.get(found.uv_name, 0)
 
 
 def choose_uv_sets(mesh: Any, worn: list[Surface]) -> tuple[list[int], bool]:
-    """The mesh's sets that are a primitive's `uv0` and `uv1`, and whether they suit every map that it wears."""
+    """The mesh's sets in a primitive's order, from `uv0`, and whether they suit every map that it wears."""
     names = [uv_set.name for uv_set in mesh.uv_sets]
     if not names:
         return [], True
@@ -43,6 +39,7 @@ def choose_uv_sets(mesh: Any, worn: list[Surface]) -> tuple[list[int], bool]:
     ]
     chosen = dict(reversed(needs))
     spare = (number for number in range(len(names)) if number not in chosen.values())
-    count = 2 if len(names) > 1 or 1 in chosen else 1
+    count = max(chosen, default=0) + 1
     sets = [chosen[place] if place in chosen else next(spare, 0) for place in range(count)]
+    sets += spare
     return sets, all(sets[place] == number for place, number in needs)

@@ -13,19 +13,14 @@ from cook_rules.importers.gltf.draco import decode_draco
 from cook_rules.importers.gltf.materials import normal_map_uv
 from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.gltf.variants import materials_by_variant
-from cook_rules.importers.polygons import require_finite
+from cook_rules.importers.polygons import require_finite, zero_where_not_finite
 from cook_rules.parsing.text import encode_json
 from pakformat.arrays import Array
+from pakformat.schema.vertices import SEMANTICS, join_semantic, split_semantic
 
-# The semantic and the widths allowed.
-_ATTRIBUTES = {
-    "POSITION": ("position", [3]),
-    "NORMAL": ("normal", [3]),
-    "TANGENT": ("tangent", [4]),
-    "TEXCOORD_0": ("uv0", [2]),
-    "TEXCOORD_1": ("uv1", [2]),
-    "COLOR_0": ("color", [3, 4]),
-}
+_WIDTHS = {"position": [3], "normal": [3], "tangent": [4], "uv": [2], "color": [3, 4]}
+_SET = re.compile(r"(TEXCOORD|COLOR)_(0|[1-9][0-9]{0,2})")
+_SET_MEANINGS = {"TEXCOORD": "uv", "COLOR": "color"}
 _MORPHED = ("POSITION", "NORMAL", "TANGENT")
 _SKINNING = re.compile(r"(JOINTS|WEIGHTS)_\d+")
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP = range(6)
@@ -76,6 +71,8 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     draco = given.extension(schema.Draco, "KHR_draco_mesh_compression")
     unpacked, indices = decode_draco(document, given, draco) if draco else ({}, None)
 
+    semantics = {name: semantic for name in sorted(given.attributes) if (semantic := _semantic(name))}
+
     def read(name: str, *widths: int) -> Array:
         if name in unpacked and unpacked[name].shape[1] not in widths:
             raise broken(f"the Draco attribute {name} has the wrong width")
@@ -83,10 +80,13 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
         if name.startswith("JOINTS"):
             return unpacked[name] if name in unpacked else document.integers(index, *widths)
         values = unpacked[name] if name in unpacked else document.unchecked_floats(index, *widths)
+        if name in semantics and semantics[name] not in SEMANTICS:
+            return zero_where_not_finite(values, f"the vertex attribute {name}", document.source.warn)
         return values if name == "TANGENT" else require_finite(values, f"accessor {index}")
 
-    present = {name: known for name, known in _ATTRIBUTES.items() if name in given.attributes}
-    attributes = {semantic: read(name, *widths) for name, (semantic, widths) in present.items()}
+    attributes = {
+        semantic: read(name, *_WIDTHS[split_semantic(semantic)[0]]) for name, semantic in semantics.items()
+    }
     influences = [
         (read(name, 4), read(weights, 4))
         for name in sorted(given.attributes)
@@ -98,8 +98,9 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     arrays = chain(attributes.values(), *influences, *(target.values() for target in targets))
     if any(len(array) != count for array in arrays):
         raise broken("its attributes have different counts")
-    if "color" in attributes and attributes["color"].shape[1] == 3:
-        attributes["color"] = np.column_stack([attributes["color"], np.ones(count, np.float32)])
+    for semantic, values in attributes.items():
+        if semantic.startswith("color") and values.shape[1] == 3:
+            attributes[semantic] = np.column_stack([values, np.ones(count, np.float32)])
     if "normal" not in attributes:
         attributes.pop("tangent", None)  # glTF says to ignore tangents that have no normals
     # Normals and tangents that are made here get displacements to match, in place of the file's.
@@ -125,6 +126,13 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     return PrimitiveDraft(topology, attributes, indices, targets=targets, extras=encode_json(given.extras))
 
 
+def _semantic(name: str) -> str | None:
+    """None for skinning, which is read apart, and for what a payload has no place for."""
+    if numbered := _SET.fullmatch(name):
+        return join_semantic(_SET_MEANINGS[numbered[1]], int(numbered[2]))
+    return name.lower() if name in ("POSITION", "NORMAL", "TANGENT") else None
+
+
 def _displacements(document: Document, target: dict[str, int]) -> dict[str, Array]:
     return {
         name.lower(): (document.unchecked_floats if name == "TANGENT" else document.floats)(index, 3)
@@ -143,7 +151,7 @@ def _clear_broken_tangents(attributes: dict[str, Array], targets: list[dict[str,
 
 
 def _warn_of_unread(document: Document, given: schema.Primitive) -> None:
-    unread = [name for name in given.attributes if name not in _ATTRIBUTES and not _SKINNING.fullmatch(name)]
+    unread = [name for name in given.attributes if not _semantic(name) and not _SKINNING.fullmatch(name)]
     unread += [f"morphed {name}" for target in given.targets for name in target if name not in _MORPHED]
     for name in unread:
         document.source.warn(

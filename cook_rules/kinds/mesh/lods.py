@@ -5,9 +5,11 @@ import numpy as np
 from cook_rules.kinds.mesh.meshoptimizer import load_meshoptimizer
 from pakformat.arrays import Array
 from pakformat.schema.mesh import Attribute
+from pakformat.schema.vertices import split_semantic
 
 _MIN_GAIN = 0.9
 _MAX_RELATIVE_ERROR = 0.25
+_MAX_COLUMNS = 16  # meshoptimizer may abort on more
 # To meshoptimizer, a change of 1 / weight across a triangle is as bad as moving the triangle by its own size.
 _WEIGHTS = {"normal": 0.5, "color": 1.0}
 
@@ -45,9 +47,12 @@ def _appearance(attributes: list[Attribute], indices: Array) -> tuple[Array, Arr
     """The values besides position that a level should keep, and a weight for each column."""
     columns, weights = [np.empty((len(attributes[0].data), 0))], []
     for attribute in attributes:
-        if attribute.target < 0 and attribute.semantic in (*_WEIGHTS, "uv0", "uv1"):
-            columns.append(values := attribute.values())
-            weights += [_WEIGHTS.get(attribute.semantic) or _uv_weight(values, indices)] * values.shape[1]
+        meaning, _ = split_semantic(attribute.semantic)
+        if attribute.target < 0 and meaning in (*_WEIGHTS, "uv"):
+            values = attribute.values()
+            if len(weights) + values.shape[1] <= _MAX_COLUMNS:
+                columns.append(values)
+                weights += [_WEIGHTS.get(meaning) or _uv_weight(values, indices)] * values.shape[1]
     return np.ascontiguousarray(np.hstack(columns), np.float32), np.array(weights, np.float32)
 
 

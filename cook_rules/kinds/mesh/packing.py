@@ -32,7 +32,7 @@ def pack_attribute(semantic: str, target: int, values: Array, grid: Grid | None)
         return _ranged(semantic, values, low, np.where(extent > 0, extent, 1) / steps)
     if semantic in ("normal", "tangent"):
         return _attribute(semantic, _octahedral_steps(values), True)
-    if semantic == "color":
+    if semantic.startswith("color"):
         return _attribute(semantic, np.rint(np.clip(values, 0, 1) * 255).astype(np.uint8), True)
     weights = np.rint(values * 255).astype(np.int16)
     weights[:, 0] += 255 - weights.sum(1)  # the heaviest takes the rounding, so that they still sum to 1

@@ -116,11 +116,11 @@ _SCENE: dict[str, Any] = {
         {
             **dict.fromkeys(("name", "num_vertices", "num_triangles")),
             **dict.fromkeys(("subdivision_display_mode", "subdivision_preview_levels")),
-            **dict.fromkeys(("vertex_position", "vertex_normal", "vertex_color"), _STREAM),
+            **dict.fromkeys(("vertex_position", "vertex_normal"), _STREAM),
             "instances": [typed_id],
             "materials": [typed_id],
             "uv_sets": [{"name": None, "vertex_uv": _STREAM}],
-            "color_sets": len,
+            "color_sets": [{"vertex_color": _STREAM}],
             "faces": numbers,
             "face_material": indices,
             "skin_deformers": [typed_id],

@@ -1,0 +1,51 @@
+"""Every UV and colour set reaches the pak, and suits the materials that sample it."""
+
+import numpy as np
+import pytest
+
+from tests.support.gltf import UVS, drafts, only_primitive
+from tests.support.samples import TRIANGLE, Gltf, rule, solid
+
+TURNED_UVS = [[0, 0], [0, 1], [1, 0]]  # U runs along +Y
+
+
+def triangle(material=None, **streams):
+    model = Gltf(materials=[{"name": "Paint"} | (material or {})])
+    model.texture("T", solid((128, 128, 255)))
+    model.mesh("M", TRIANGLE, {name: model.accessor(values) for name, values in streams.items()}, material=0)
+    return model
+
+
+def many_sets():
+    uvs = {f"TEXCOORD_{n}": np.add(UVS, n) for n in range(12)}
+    return triangle(**uvs, **{f"COLOR_{n}": [[n / 5, 0, 1]] * 3 for n in range(5)})
+
+
+@pytest.mark.parametrize("settings", [{}, {"quantize": True, "codec": "meshopt"}, {"lods": 1}])
+def test_every_set_is_carried(settings):
+    primitive = only_primitive(many_sets(), **settings)
+    lowest = [primitive.attribute(f"uv{n}").values().min() for n in range(12)]
+    assert lowest == pytest.approx(range(12), abs=1e-3)
+    for n in range(1, 5):
+        assert primitive.attribute(f"color{n}").values()[0] == pytest.approx([n / 5, 0, 1, 1])
+
+
+def test_further_sets_get_no_warning_and_are_exported(project):
+    project.write({"m.glb": many_sets().glb(), "cook.toml": rule("m.glb", quantize=True)})
+    assert "warning" not in project.cook().err
+    project.zpkg("export", "m.glb", "-o", project.root / "out.glb")
+    exported = (project.root / "out.glb").read_bytes()
+    assert b'"TEXCOORD_11"' in exported
+    assert b'"COLOR_4"' in exported
+
+
+def test_tangents_follow_the_later_set_of_a_normal_map():
+    material = {"normalTexture": {"index": 0, "texCoord": 2}}
+    model = triangle(material, TEXCOORD_0=UVS, TEXCOORD_1=UVS, TEXCOORD_2=TURNED_UVS)
+    assert only_primitive(model).attribute("tangent").values()[:, :3].tolist() == [[0, 1, 0]] * 3
+
+
+def test_a_spare_set_that_is_not_finite_does_not_fail_the_model():
+    model = triangle(COLOR_0=[[1, 1, 1]] * 3, COLOR_1=[[np.nan, 1, 1]] * 3)
+    assert only_primitive(model).attribute("color1").values()[0].tolist() == [0, 1, 1, 1]
+    assert "COLOR_1 holds numbers that are not finite" in drafts(model)[1][0]

@@ -108,3 +108,22 @@ def test_a_shader_with_mistakes_is_still_an_error(name, content):
     require("glslc")
     with pytest.raises(CookError, match=r"does not compile|not UTF-8"):
         Shaders({name: content})[""]
+
+
+@pytest.mark.parametrize("compiler", ["glslc", "glslangValidator"])
+@pytest.mark.parametrize(
+    ("start", "is_opengl"),
+    [
+        ("#version 330 core\nin vec2 p;", True),
+        ("#version 450\nuniform mat4 m;", True),
+        ("varying vec2 uv;", True),
+        ("#version 450\noops", False),
+    ],
+)
+def test_only_an_opengl_shaders_error_names_the_rule_that_ships_it(
+    compiler, start, is_opengl, monkeypatch, tmp_path
+):
+    use_compiler(compiler, monkeypatch, tmp_path)
+    with pytest.raises(CookError) as caught:
+        Shaders({"gl/a.vert": start + "\nvoid main() {}\n"})[""]
+    assert ('match = "gl/a.vert" and importer = "FileImporter"' in str(caught.value)) == is_opengl

@@ -15,6 +15,12 @@ _NO_INCLUDE = re.compile(
 _NO_ENTRY = re.compile(
     "Entry point not found|missing entry point definition|no function found matching entry"
 )
+# What OpenGL allows and Vulkan does not.
+_OF_OPENGL = re.compile(
+    r"SPIR-V requires? (location|version)|non-opaque uniforms outside a block|requires layout\(binding"
+    r"|compatibility profile|not allowed when (using GLSL for Vulkan|generating SPIR-V)"
+    r"|'(gl_(FragColor|FragData|VertexID|InstanceID)|texture(2D|Cube)|varying|attribute)' :"
+)
 
 
 def lacks_entry(said: str) -> bool:
@@ -46,8 +52,13 @@ def failure(said: str, exit_code: int, draft: ShaderDraft) -> CookError:
         return Misconfigured(f"it has no function {function}; correct entries, or narrow that rule's match")
     if not output:
         return CookError(f"the compiler failed with the code {exit_code} and said nothing; try a newer one")
-    message = f"it does not compile{user}; correct what the compiler says:\n{output}"
-    return CookError(message, file=file, line=line)
+    cure = "correct what the compiler says"
+    if draft.language == "glsl" and _OF_OPENGL.search(said):
+        cure = (
+            f'if it is for OpenGL, ship it as text by a [[rule]] with match = "{main}" and '
+            f'importer = "FileImporter", which must match its includes too. For Vulkan, {cure}'
+        )
+    return CookError(f"it does not compile{user}; {cure}:\n{output}", file=file, line=line)
 
 
 def _places_first(said: str) -> str:

@@ -217,6 +217,22 @@ def test_one_run_of_glslc_gives_the_bytes_that_several_do(monkeypatch, tmp_path)
     assert b"glow %f" in together[0]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return ddx_fine(x);",
+        "return WaveActiveSum(x);",
+        "return maps[NonUniformResourceIndex(uint(x))].Load(0);",
+        "RayQuery<0> query; RayDesc ray = {}; query.TraceRayInline(world, 0, 255, ray); return query.Proceed();",
+    ],
+)
+def test_slang_may_use_optional_features_with_no_warning(slangc, body):
+    resources = "Texture2D<float> maps[]; RaytracingAccelerationStructure world;\n"
+    cooked = Shaders({"a.frag.slang": resources + f"float main(float x : X) : SV_Target {{ {body} }}"})
+    run(require("spirv-val"), "--target-env", "vulkan1.1", "-", input=cooked[""])
+    assert not cooked.warnings
+
+
 def test_slang_modules(slangc):
     files = {
         "fx/a.slang": 'import tone.film_curve;\nimport "near";\n/* import gone; */\n#include "stages.slang"\n',

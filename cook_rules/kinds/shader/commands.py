@@ -67,6 +67,8 @@ def _slangc(draft: ShaderDraft, settings: ShaderSettings) -> list[str]:
     words += ["-entry", function, "-stage", STAGES[stage].attribute, "-fvk-use-entrypoint-name"]
     # This warning is of a register with no shift, whose number then is its binding, as with the others.
     words += ["-matrix-layout-column-major", "-warnings-disable", "39029"]
+    # And this is of features beyond the profile, which is there only to choose SPIR-V's version.
+    words += ["-warnings-disable", "41012"]
     level = "-O0" if settings.config == "debug" else "-O2"  # -g would write the temporary folder's path
     has_registers = any(map(_REGISTER.search, draft.files.values()))
     return [*words, level, *(_shifts(settings) if has_registers else [])]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.support.fbx import Fbx
 from tests.support.gltf import UVS, drafts, only_primitive
 from tests.support.samples import TRIANGLE, Gltf, rule, solid
 
@@ -49,3 +50,41 @@ def test_a_spare_set_that_is_not_finite_does_not_fail_the_model():
     model = triangle(COLOR_0=[[1, 1, 1]] * 3, COLOR_1=[[np.nan, 1, 1]] * 3)
     assert only_primitive(model).attribute("color1").values()[0].tolist() == [0, 1, 1, 1]
     assert "COLOR_1 holds numbers that are not finite" in drafts(model)[1][0]
+
+
+def test_a_spare_set_of_the_wrong_width_is_left_out():
+    (warning,) = drafts(triangle(TEXCOORD_2=TRIANGLE))[1]
+    assert "TEXCOORD_2 is not cooked" in warning
+
+
+@pytest.mark.parametrize(
+    "material",
+    [
+        {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": 1}}},
+        {"emissiveTexture": {"index": 0, "extensions": {"KHR_texture_transform": {"texCoord": 1}}}},
+        {"extensions": {"KHR_materials_sheen": {"sheenColorTexture": {"index": 0, "texCoord": 1}}}},
+    ],
+)
+def test_a_set_that_is_sampled_and_missing_is_named(material):
+    (warning,) = drafts(triangle(material, TEXCOORD_0=UVS))[1]
+    assert "the mesh 'M' has no UV set 1, which the textures of its material 'Paint' need" in warning
+    assert not drafts(triangle(material, TEXCOORD_0=UVS, TEXCOORD_1=UVS))[1]
+
+
+def test_a_normal_map_gets_tangents_even_with_no_uvs():
+    primitive = only_primitive(triangle({"normalTexture": {"index": 0}}))
+    assert primitive.attribute("tangent").values().tolist() == [[1, 0, 0, 1]] * 3
+
+
+def test_a_textured_obj_with_no_uvs_is_warned_about(project):
+    model = "mtllib m.mtl\no M\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl Paint\nf 1 2 3\n"
+    project.write({"m.obj": model, "m.mtl": "newmtl Paint\nmap_Kd t.png\n", "t.png": solid((9, 9, 9))})
+    assert "'M' has no UV set 0, which the textures of its material 'Paint'" in project.cook().err
+
+
+def test_a_textured_fbx_with_no_uvs_is_warned_about(project):
+    pytest.importorskip("ufbx")
+    fbx = Fbx()
+    fbx.node("M", {}, fbx.triangle("M"), fbx.material("Paint", maps={"DiffuseColor": fbx.texture()}))
+    project.write({"m.fbx": fbx.data(), "t.png": solid((9, 9, 9))})
+    assert "'M' has no UV set 0, which the textures of its material 'Paint'" in project.cook().err

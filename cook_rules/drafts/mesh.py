@@ -1,5 +1,6 @@
 """A mesh before it is made ready for the GPU."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,17 @@ class PrimitiveDraft:
     targets: "list[dict[str, Array]]" = field(default_factory=list)
     normal_map_uv: int | None = None  # the UV set that the normal map of a material that it wears uses
     extras: str = ""
+
+    def check_uvs(
+        self, sampled: Iterable[int], mesh: str, material: str, warn: Callable[[str], None]
+    ) -> None:
+        """Warns of each UV set that a material of its own samples, and that it lacks."""
+        for number in sorted(set(sampled)):
+            if f"uv{number}" not in self.attributes:
+                warn(
+                    f"the mesh {mesh!r} has no UV set {number}, which the textures of its material {material!r} "
+                    "need; unwrap it and export its UVs, or take those textures off"
+                )
 
 
 @dataclass

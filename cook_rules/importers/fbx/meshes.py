@@ -66,6 +66,9 @@ def read_mesh(
         used = triangles[by_triangle == index].ravel()
         by_corner = {semantic: values[used] for semantic, values in streams.items()}
         primitive = PrimitiveDraft("triangles", by_corner, np.arange(len(used)))
+        for surface in worn:
+            sampled = (found.uv_set for found in surface.maps.values())
+            primitive.check_uvs(sampled, label, surface.material.name, source.warn)
         points.append(np.asarray(mesh.vertex_position.indices)[used])
         if index < len(own):
             slots.setdefault(own[index], index)

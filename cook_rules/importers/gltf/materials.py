@@ -46,6 +46,20 @@ def normal_map_uv(material: schema.Material) -> int | None:
     return uv_set_of(normal_map) if normal_map else None
 
 
+def sampled_uv_sets(material: schema.Material) -> set[int]:
+    pbr = material.pbr_metallic_roughness
+    infos = [pbr.base_color_texture, pbr.metallic_roughness_texture]
+    infos += [material.normal_texture, material.occlusion_texture, material.emissive_texture]
+    infos += [
+        schema.parse(value, schema.TextureInfo, f"{name}/{slot}")
+        for name, extension in material.extensions.items()
+        if isinstance(extension, dict)
+        for slot, value in extension.items()
+        if slot.endswith("Texture") and isinstance(value, dict) and "index" in value
+    ]
+    return {uv_set_of(info) for info in infos if info}
+
+
 def build_material(document: Document, given: schema.Material, link: Linker) -> MaterialDraft:
     def factors(name: str) -> schema.MaterialFactors:
         return given.extension(schema.MaterialFactors, f"KHR_materials_{name}") or schema.MaterialFactors()

@@ -10,7 +10,7 @@ from cook_rules.drafts.source import Linker, Note
 from cook_rules.importers.gltf import schema
 from cook_rules.importers.gltf.document import Document
 from cook_rules.importers.gltf.draco import decode_draco
-from cook_rules.importers.gltf.materials import normal_map_uv
+from cook_rules.importers.gltf.materials import normal_map_uv, sampled_uv_sets
 from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.gltf.variants import materials_by_variant
 from cook_rules.importers.polygons import require_finite, zero_where_not_finite
@@ -27,11 +27,11 @@ _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP = range(6)
 _TOPOLOGIES = {_POINTS: "points", _LINES: "lines", _LINE_STRIP: "line_strip", _TRIANGLES: "triangles"}
 
 
-def build_mesh(document: Document, mesh: schema.Mesh, link: Linker) -> MeshDraft:
+def build_mesh(document: Document, mesh: schema.Mesh, label: str, link: Linker) -> MeshDraft:
     slots: dict[int, int] = {}
     primitives, has_variants = [], False
     if len(drawn := drawn_primitives(document, mesh)) < len(mesh.primitives):
-        document.source.warn(f"the mesh {mesh.name or ''!r} has an empty primitive, which is left out")
+        document.source.warn(f"the mesh {label!r} has an empty primitive, which is left out")
     for given in drawn:
         primitive, worn = _primitive(document, given), [*materials_by_variant(document, given).values()]
         has_variants |= bool(worn)
@@ -39,11 +39,15 @@ def build_mesh(document: Document, mesh: schema.Mesh, link: Linker) -> MeshDraft
             link(item(document.materials, given.material, "material"), "material")
             primitive.material_slot = slots.setdefault(given.material, len(slots))
             worn.insert(0, given.material)
+        for number in worn:
+            material = document.root.materials[number]
+            labels = (label, material.name or str(number))
+            primitive.check_uvs(sampled_uv_sets(material), *labels, document.source.warn)
         uv_sets = [uv for n in worn if (uv := normal_map_uv(document.root.materials[n])) is not None]
         primitive.normal_map_uv = next(iter(uv_sets), None)
         if len(set(uv_sets)) > 1 and "tangent" not in primitive.attributes:
             document.source.warn(
-                f"the variants of the mesh {mesh.name or ''!r} put normal maps on different UV sets, and its "
+                f"the variants of the mesh {label!r} put normal maps on different UV sets, and its "
                 f"tangents follow set {uv_sets[0]}; use one set for all"
             )
         primitives.append(primitive)
@@ -71,7 +75,7 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     draco = given.extension(schema.Draco, "KHR_draco_mesh_compression")
     unpacked, indices = decode_draco(document, given, draco) if draco else ({}, None)
 
-    semantics = {name: semantic for name in sorted(given.attributes) if (semantic := _semantic(name))}
+    semantics = _semantics(document, given)
 
     def read(name: str, *widths: int) -> Array:
         if name in unpacked and unpacked[name].shape[1] not in widths:
@@ -93,7 +97,7 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
         if name.startswith("JOINTS_") and (weights := name.replace("JOINTS", "WEIGHTS")) in given.attributes
     ]
     targets = [_displacements(document, target) for target in given.targets]
-    _warn_of_unread(document, given)
+    _warn_of_unread(document, given, semantics)
     count = len(attributes["position"])
     arrays = chain(attributes.values(), *influences, *(target.values() for target in targets))
     if any(len(array) != count for array in arrays):
@@ -126,11 +130,17 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     return PrimitiveDraft(topology, attributes, indices, targets=targets, extras=encode_json(given.extras))
 
 
-def _semantic(name: str) -> str | None:
-    """None for skinning, which is read apart, and for what a payload has no place for."""
-    if numbered := _SET.fullmatch(name):
-        return join_semantic(_SET_MEANINGS[numbered[1]], int(numbered[2]))
-    return name.lower() if name in ("POSITION", "NORMAL", "TANGENT") else None
+def _semantics(document: Document, given: schema.Primitive) -> dict[str, str]:
+    """By glTF's name. It leaves out skinning, which is read apart, and what a payload has no place for."""
+    semantics = {name: name.lower() for name in _MORPHED if name in given.attributes}
+    for name, index in sorted(given.attributes.items()):
+        if numbered := _SET.fullmatch(name):
+            meaning = _SET_MEANINGS[numbered[1]]
+            semantic = join_semantic(meaning, int(numbered[2]))
+            types = [f"VEC{width}" for width in _WIDTHS[meaning]]
+            if semantic in SEMANTICS or item(document.root.accessors, index, "accessor").type in types:
+                semantics[name] = semantic
+    return semantics
 
 
 def _displacements(document: Document, target: dict[str, int]) -> dict[str, Array]:
@@ -150,8 +160,8 @@ def _clear_broken_tangents(attributes: dict[str, Array], targets: list[dict[str,
             group["tangent"] = np.where(is_sound[:, None], group["tangent"], np.float32(0))
 
 
-def _warn_of_unread(document: Document, given: schema.Primitive) -> None:
-    unread = [name for name in given.attributes if not _semantic(name) and not _SKINNING.fullmatch(name)]
+def _warn_of_unread(document: Document, given: schema.Primitive, semantics: dict[str, str]) -> None:
+    unread = [name for name in given.attributes if name not in semantics and not _SKINNING.fullmatch(name)]
     unread += [f"morphed {name}" for target in given.targets for name in target if name not in _MORPHED]
     for name in unread:
         document.source.warn(

@@ -18,8 +18,8 @@ from cook_rules.importers.settings import ImportSettings
 def read(source: Source, settings: ImportSettings) -> Iterator[Part]:
     document = Document(source)
     root = document.root
-    for mesh, name in zip(root.meshes, document.meshes, strict=True):
-        yield Part("mesh", name.name, partial(build_mesh, document, mesh))
+    for number, (mesh, name) in enumerate(zip(root.meshes, document.meshes, strict=True)):
+        yield Part("mesh", name.name, partial(build_mesh, document, mesh, mesh.name or str(number)))
     for material, name in zip(root.materials, document.materials, strict=True):
         yield Part("material", name.name, partial(build_material, document, material))
     for animation, name in zip(root.animations, document.animations, strict=True):

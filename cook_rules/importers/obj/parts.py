@@ -26,15 +26,17 @@ def read(source: Source, settings: ImportSettings) -> Iterator[Part]:
         source.warn("it has no faces, so its scene is empty; check the export")
     unique = UniqueNames()
     materials: dict[int, Sibling] = {}
+    names = _mesh_names(document.groups, groups)
     for piece in (piece for pieces in groups.values() for piece in pieces if piece.material):
         name = document.materials[piece.material]
         definition = libraries.find(name)
+        if definition and definition.maps and piece.primitive.topology == "triangles":
+            piece.primitive.check_uvs([0], names[piece.group], name, source.warn)
         if definition and ("normal" in definition.maps or "bump" in definition.maps):
             piece.primitive.normal_map_uv = 0
         if piece.material not in materials:
             materials[piece.material] = Sibling(unique("material", name))
             yield Part("material", materials[piece.material].name, partial(build_material, name, definition))
-    names = _mesh_names(document.groups, groups)
     # A mesh with its group's own name chooses first, so that a made-up name never takes its UUID.
     by_claim = sorted(names, key=lambda group: names[group] != (document.groups[group].name or "default"))
     meshes = {group: Sibling(unique("mesh", names[group])) for group in by_claim}

@@ -58,13 +58,13 @@ def _complete(draft: PrimitiveDraft, settings: MeshSettings) -> Geometry:
     geometry = Geometry(streams, np.ascontiguousarray(draft.indices, np.uint32))
     if draft.topology == "triangles":
         complete_normals(geometry)
-        wanted = draft.normal_map_uv is not None if settings.tangents is None else settings.tangents
         uvs = geometry.streams.get((f"uv{draft.normal_map_uv or 0}", -1))
+        is_wanted = draft.normal_map_uv is not None or (settings.tangents and uvs is not None)
         if settings.tangents is False:
             geometry.streams = {
                 name: values for name, values in geometry.streams.items() if name[0] != "tangent"
             }
-        elif ("tangent", -1) in geometry.streams or (wanted and uvs is not None):
+        elif ("tangent", -1) in geometry.streams or is_wanted:
             complete_tangents(geometry, uvs)
     elif (normals := geometry.streams.get(("normal", -1))) is not None:
         geometry.streams["normal", -1] = unit(normals)

@@ -45,7 +45,8 @@ def simplify(attributes: list[Attribute], indices: Array, count: int) -> list[tu
 
 def _appearance(attributes: list[Attribute], indices: Array) -> tuple[Array, Array]:
     """The values besides position that a level should keep, and a weight for each column."""
-    columns, weights = [np.empty((len(attributes[0].data), 0))], []
+    columns = [np.empty((len(attributes[0].data), 0))]
+    weights: list[float] = []
     for attribute in attributes:
         meaning, _ = split_semantic(attribute.semantic)
         if attribute.target < 0 and meaning in (*_WEIGHTS, "uv"):

@@ -85,6 +85,11 @@ def test_any_length_is_exact(codec, frames):
     assert frames < 600 or decibels_of_error(samples[-100:], tones(frames, 48000)[-100:]) < -15
 
 
+@pytest.mark.parametrize("block_size", [0, 1, 2, 32])
+def test_a_wrong_block_size_loses_no_sample_and_is_put_right(block_size):
+    assert cook(WAV[:32] + struct.pack("<H", block_size) + WAV[34:], "pcm") == (WAV, [], [])
+
+
 def test_an_mp3_with_no_table_of_its_frames_is_decoded_to_its_end():
     loud_then_quiet = np.concatenate([hiss(FRAMES), tones(8 * FRAMES)])
     samples = played(cook(encoded("mp3", written(loud_then_quiet), "-V4", "-t"), "pcm").payload)[0]
@@ -305,11 +310,11 @@ def test_a_loop_that_reaches_an_end_of_the_file_gains_no_click(start, rate):
         (lambda: encoded("flac", WAV, "-T", "LOOPSTART=7"), (7, FRAMES), None),
         (lambda: with_loop(WAV, 5, 2 * FRAMES), None, "is not within its 11025 samples"),
         (lambda: with_loop(WAV, 5, 9, direction=1), (5, 10), "it plays forwards"),
-        (
-            lambda: encoded("flac", WAV, "-T", "LOOPSTART=0:01.5"),
-            None,
-            "LOOPSTART='0:01.5' is no whole number",
-        ),
+        (lambda: with_loop(WAV, 0, 0), None, None),
+        (lambda: encoded("flac", WAV, "-T", "LOOPSTART=0:00.1", "-T", "LOOPEND=0.2"), (4410, 8820), None),
+        (lambda: encoded("flac", WAV, "-T", "LOOPSTART=7", "-T", "LOOPLENGTH=0:0:0.1"), (7, 4417), None),
+        (lambda: encoded("flac", WAV, "-T", "LOOPSTART=1:01"), None, "its loop from 2690100 to"),
+        (lambda: encoded("flac", WAV, "-T", "LOOPSTART=intro"), None, "LOOPSTART='intro' is no whole number"),
     ],
 )
 def test_an_odd_loop_is_understood_or_warned_about(source, loop, said):

@@ -4,6 +4,10 @@ import re
 
 from pakformat.payloads.sound.header import Header, expect, unpack
 
+_LOOP_TAGS = ("LOOPSTART", "LOOPLENGTH", "LOOPEND")
+# A number of samples, or a time such as 1.5, 0:01.5 or 0:00:01.5.
+_PLACE = re.compile(r"([0-9]+:){0,2}([0-9]+\.?[0-9]*|\.[0-9]+)")
+
 
 def read_comments(block: bytes) -> dict[str, str]:
     """By name, in upper case and without `_` or `-`. `block` starts at the vendor's length."""
@@ -20,12 +24,20 @@ def read_comments(block: bytes) -> dict[str, str]:
 
 def read_loop(header: Header, comments: dict[str, str]) -> None:
     """A length or an end of 0 means the end of the file."""
-    given = {name: comments[name] for name in ("LOOPSTART", "LOOPLENGTH", "LOOPEND") if name in comments}
-    if wrong := [f"{name}={text!r}" for name, text in given.items() if not re.fullmatch("[0-9]+", text)]:
-        header.losses.append(f"its loop is ignored, as {wrong[0]} is no whole number; count in samples")
+    given = {name: comments[name] for name in _LOOP_TAGS if name in comments}
+    if wrong := [f"{name}={text!r}" for name, text in given.items() if not _PLACE.fullmatch(text)]:
+        header.losses.append(
+            f"its loop is ignored, as {wrong[0]} is no whole number and no time; count in samples"
+        )
     elif given:
-        start, length = int(given.get("LOOPSTART", 0)), int(given.get("LOOPLENGTH", 0))
-        header.set_loop(start, start + length if length else int(given.get("LOOPEND", 0)) or header.frames)
+        start, length, end = (_frames(given.get(name, "0"), header.sample_rate) for name in _LOOP_TAGS)
+        header.set_loop(start, start + length if length else end or header.frames)
+
+
+def _frames(place: str, rate: int) -> int:
+    if place.isdigit():
+        return int(place)
+    return round(rate * sum(float(part) * 60**power for power, part in enumerate(reversed(place.split(":")))))
 
 
 def loop_comments(start: int, end: int) -> dict[str, str]:

@@ -51,6 +51,8 @@ class Header(Sound):
 
     def set_loop(self, start: int, end: int) -> None:
         """Editors disagree on whether a loop's end is in it, so an end that is one too far is the file's."""
+        if start == end == 0:  # a loop that was never set
+            return
         if start < end <= self.frames + 1 and 0 <= start < self.frames:
             self.loop = start, min(end, self.frames)
         else:

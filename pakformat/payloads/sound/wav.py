@@ -22,7 +22,7 @@ def read_wav(file: BinaryIO) -> Header:
     chunks = read_chunks(file, order, b"data", (b"fmt ", b"fact", b"smpl"))
     expect(b"fmt " in chunks and b"data" in chunks, "it lacks its format or its samples")
     header = _read_format(chunks, order)
-    header.is_standard = magic == b"RIFF" and not chunks[b"data"].is_open_ended
+    header.is_standard &= magic == b"RIFF" and not chunks[b"data"].is_open_ended
     if b"smpl" in chunks:
         _read_loop(header, chunks[b"smpl"].start, order)
     return header
@@ -30,7 +30,7 @@ def read_wav(file: BinaryIO) -> Header:
 
 def _read_format(chunks: dict[bytes, Chunk], order: str) -> Header:
     described, size, speakers = chunks[b"fmt "].start, chunks[b"data"].size, 0
-    tag, channels, rate, block_size, bits = unpack(f"{order}2HI4x2H", described)
+    tag, channels, rate, bytes_a_second, block_size, bits = unpack(f"{order}2H2I2H", described)
     if tag == EXTENSIBLE:
         speakers, tag, ending = unpack(f"{order}2I12s", described, 20)
         if ending[4:] != SUBFORMAT_END[4:]:
@@ -38,15 +38,20 @@ def _read_format(chunks: dict[bytes, Chunk], order: str) -> Header:
     (stated,) = unpack(f"{order}I", chunks[b"fact"].start) if b"fact" in chunks else (0,)
     if tag not in (*_RAW, *_ADPCM):
         return Header("", channels, rate, stated or size, container="wav", is_exact=False)
-    expect(block_size and channels and bits, "its header gives no size for a sample")
+    expect(channels and bits and (block_size or tag in _RAW), "its header gives no size for a sample")
     if tag in _ADPCM:
-        codec, frames = (
-            "adpcm",
-            _adpcm_frames(size, block_size, unpack(f"{order}H", described, 18)[0], stated),
-        )
+        (per_block,) = unpack(f"{order}H", described, 18)
+        codec, frames, is_standard = "adpcm", _adpcm_frames(size, block_size, per_block, stated), True
     else:
-        codec, frames = "pcm" if tag == PCM and bits <= 16 else "raw", size // block_size
-    return Header(codec, channels, rate, frames, container="wav", speakers=speakers)
+        frame_size = _frame_size(channels, bits, block_size)
+        codec, frames = "pcm" if tag == PCM and bits <= 16 else "raw", size // frame_size
+        is_standard = (block_size, bytes_a_second) == (frame_size, frame_size * rate)
+    return Header(codec, channels, rate, frames, container="wav", is_standard=is_standard, speakers=speakers)
+
+
+def _frame_size(channels: int, bits: int, block_size: int) -> int:
+    """Writers get the block size wrong, so decoders believe it only where 24 bits are padded to 32."""
+    return block_size if (bits, block_size) == (24, 4 * channels) else channels * -(-bits // 8)
 
 
 def _adpcm_frames(size: int, block_size: int, per_block: int, stated: int) -> int:
@@ -59,6 +64,8 @@ def _read_loop(header: Header, sampler: bytes, order: str) -> None:
     if len(sampler) < _FIRST_LOOP + 16 or not (count := unpack(f"{order}28xI", sampler)[0]):
         return
     direction, start, last = unpack(f"{order}4x3I", sampler, _FIRST_LOOP)
+    if start == last == 0:  # how samplers write that there is no loop
+        return
     header.set_loop(start, last + 1)
     if count > 1 or direction:
         header.losses.append(ONE_LOOP)

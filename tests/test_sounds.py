@@ -73,7 +73,8 @@ def test_any_source_cooks_to_any_codec_to_the_sample(name, codec):
     else:
         assert (samples.shape, rate) == ((12000, 2), 48000)
     assert decibels_of_error(samples, tones(len(samples), rate)) < -20
-    assert (load_sound(payload), warnings, notes) == (Sound(codec, 2, 48000, 12000), [], [])
+    assert (load_sound(payload), warnings) == (Sound(codec, 2, 48000, 12000), [])
+    assert all("already lossy" in note for note in notes)
 
 
 @pytest.mark.parametrize("codec", CODECS)
@@ -326,18 +327,21 @@ def test_an_odd_loop_is_understood_or_warned_about(source, loop, said):
 AS_ASKED = {
     "opus": lambda: encoded("opus", written(tones(88200)), "--bitrate", "96"),
     "vorbis": lambda: encoded("vorbis", written(hiss(88200)), "-b", "96"),
-    "adpcm": lambda: written(tones(FRAMES), subtype="IMA_ADPCM"),
-    "pcm": lambda: with_chunk(WAV, b"note", b"kept"),
+    "adpcm": lambda: written(tones(FRAMES, channels=1), 8000, subtype="IMA_ADPCM"),
+    "pcm": lambda: WAV,
 }
 
 
 @pytest.mark.parametrize("codec", CODECS)
-def test_a_source_that_is_as_asked_is_kept(codec):
+def test_a_source_that_is_as_asked_is_not_encoded_again(codec):
     source = AS_ASKED[codec]()
-    for settings in ({}, {"bitrate": 96}, {"bitrate": 320, "channels": 2, "sample_rate": 44100}):
-        assert cook(source, codec, **settings).payload == source
-    for settings in ({"channels": 1}, {"sample_rate": 24000}, {"loudness": -40}):
-        assert cook(source, codec, **settings).payload != source
+    sound, kept = load_sound(source), cook(source, codec).payload
+    assert np.array_equal(played(kept)[0], played(source)[0])
+    same = {"bitrate": 320, "channels": sound.channels, "sample_rate": sound.sample_rate}
+    for settings in ({"bitrate": 96}, same):
+        assert cook(source, codec, **settings).payload == kept
+    for settings in ({"channels": 3 - sound.channels}, {"sample_rate": 24000}, {"loudness": -40}):
+        assert cook(source, codec, **settings).payload != kept
 
 
 @pytest.mark.parametrize("codec", CODECS)

@@ -12,8 +12,12 @@ EXTENSIONS = {"opus": "opus", "vorbis": "ogg", "adpcm": "wav", "pcm": "wav"}  # 
 OGG_SERIAL = int.from_bytes(b"ZPKG", "little")  # of every stream that we encode
 
 
+def serial_of(ogg: bytes) -> int:
+    return int.from_bytes(ogg[14:18], "little")
+
+
 def is_encoded_ogg(payload: bytes) -> bool:
-    return payload[:4] == b"OggS" and int.from_bytes(payload[14:18], "little") == OGG_SERIAL
+    return payload[:4] == b"OggS" and serial_of(payload) == OGG_SERIAL
 
 
 class Recording:

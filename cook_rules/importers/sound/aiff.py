@@ -12,9 +12,9 @@ _FORWARDS = 1
 
 
 def read_aiff(file: BinaryIO) -> Header:
-    form = take(file, 12)[8:]
+    start, form = file.tell(), take(file, 12)[8:]
     expect(form in (b"AIFF", b"AIFC"), "it is no AIFF file")
-    file.seek(0)
+    file.seek(start)
     chunks = read_chunks(file, ">", b"SSND", (b"COMM", b"MARK", b"INST"))
     expect(b"COMM" in chunks and b"SSND" in chunks, "it lacks its format or its samples")
     common, samples = chunks[b"COMM"].start, chunks[b"SSND"]

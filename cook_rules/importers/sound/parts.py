@@ -38,13 +38,12 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
 
 def read_header(file: BinaryIO) -> Header:
     """The bytes decide the format, whatever the file is called."""
-    expect(magic := file.read(4), "it is empty")
+    expect(file.read(4), "it is empty")
     file.seek(0)
-    if reader := {b"OggS": read_ogg, b"FORM": read_aiff, **dict.fromkeys(MAGICS, read_wav)}.get(magic):
-        return reader(file)
-    start, is_flac = skip_id3(file), file.read(4) == b"fLaC"
+    start, magic = skip_id3(file), file.read(4)
     file.seek(start)
-    return read_flac(file) if is_flac else read_mp3(file)
+    readers = {b"OggS": read_ogg, b"FORM": read_aiff, b"fLaC": read_flac, **dict.fromkeys(MAGICS, read_wav)}
+    return readers.get(magic, read_mp3)(file)
 
 
 def _note_damage(source: Source) -> None:

@@ -1,13 +1,16 @@
 """Decodes a source. FFmpeg gets the length of a short Vorbis file wrong, and libsndfile that of some MP3s."""
 
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import BinaryIO
 
 import numpy as np
 
-from cook_rules.drafts.sound import SoundDraft
+from cook_rules.drafts.sound import OGG_SERIAL, SoundDraft
 from cook_rules.errors import CookError
+from cook_rules.kinds.sound.paging import write_ogg
 from cook_rules.kinds.sound.signal import BLOCK_FRAMES, Signal
 from cook_rules.kinds.sound.speakers import ogg_order, speakers_of
 from pakformat.arrays import Array
@@ -18,11 +21,12 @@ _LOUDEST = 1e6  # far past any recording, and far from overflowing
 
 def decoded(draft: SoundDraft) -> Signal:
     header = draft.header
-    decode = _by_libsndfile if header.codec in ("pcm", "raw", "vorbis") else _by_ffmpeg
+    is_plain = header.codec in ("pcm", "raw") and not header.span
+    decode = _by_libsndfile if is_plain or header.codec == "vorbis" else _by_ffmpeg
 
     def blocks() -> Iterator[Array]:
         frames = 0
-        with draft.recording.stream() as file:
+        with _opened(draft) as file:
             for block in decode(file, header):
                 if block.shape[1] != header.channels or not np.abs(block).max() < _LOUDEST:
                     raise _damaged("some of its samples are no sound")
@@ -33,6 +37,20 @@ def decoded(draft: SoundDraft) -> Signal:
                 raise _damaged(f"only {frames} of its {header.frames} samples can be decoded")
 
     return Signal(header.sample_rate, speakers_of(header.channels, header.speakers), header.loop, blocks)
+
+
+@contextmanager
+def _opened(draft: SoundDraft) -> Iterator[BinaryIO]:
+    """Ogg is paged again, as each decoder trips over other flaws in its pages."""
+    with draft.recording.stream() as file:
+        if draft.header.container != "ogg":
+            yield file
+            return
+        with tempfile.TemporaryFile() as tidy:
+            file.seek(draft.header.start)
+            write_ogg(tidy, file, draft.header.codec, None, OGG_SERIAL)
+            tidy.seek(0)
+            yield tidy
 
 
 def _by_libsndfile(file: BinaryIO, header: Header) -> Iterator[Array]:
@@ -52,7 +70,7 @@ def _by_ffmpeg(file: BinaryIO, header: Header) -> Iterator[Array]:
 
     to_floats = av.AudioResampler("flt", frame_size=BLOCK_FRAMES)
     try:
-        source = _Span(file, *header.span) if header.span else file
+        source = _Span(file, *header.span) if header.span and header.container != "ogg" else file
         with av.open(source, "r", header.container, metadata_errors="replace") as container:
             stream = container.streams.audio[0]
             if not stream.codec_context:

@@ -1,14 +1,15 @@
 """Ogg Opus, through FFmpeg's libopus. libsndfile's loses the last samples."""
 
+import tempfile
 from typing import IO
 
 import numpy as np
 
 from cook_rules.drafts.sound import OGG_SERIAL
 from cook_rules.kinds.kind import Workbench
+from cook_rules.kinds.sound.paging import write_ogg
 from cook_rules.kinds.sound.signal import Signal
 from cook_rules.kinds.sound.speakers import require_ogg_speakers
-from pakformat.payloads.sound.comments import loop_comments
 from pakformat.payloads.sound.ogg import OPUS_RATE
 
 _RATES = (8000, 12000, 16000, 24000, OPUS_RATE)
@@ -22,21 +23,27 @@ def opus_rate(asked: int) -> int:
 
 
 def encode_opus(out: IO[bytes], signal: Signal, bitrate: int, bench: Workbench) -> None:
-    import av
-
     require_ogg_speakers(signal)
     if bitrate > (most := _MAX_KILOBITS * signal.channels):
         bench.note(f"Opus takes at most {most} kbit/s for its channels, so that is used; lower bitrate")
+    loop = None
+    if signal.loop:
+        loop = signal.loop[0] * OPUS_RATE // signal.rate, signal.loop[1] * OPUS_RATE // signal.rate
+    with tempfile.TemporaryFile() as first:
+        _encode(first, signal, min(bitrate or max(64, 48 * signal.channels), most))
+        first.seek(0)
+        write_ogg(out, first, "opus", loop, OGG_SERIAL)
+
+
+def _encode(out: IO[bytes], signal: Signal, bitrate: int) -> None:
+    import av
+
     layout, frames = _LAYOUTS[signal.channels - 1], 0
-    options = {"fflags": "+bitexact", "serial_offset": str(OGG_SERIAL)}
-    with av.open(out, "w", "ogg", options=options) as container:
+    with av.open(out, "w", "ogg", options={"fflags": "+bitexact"}) as container:
         stream = container.add_stream("libopus", signal.rate, layout=layout, format="flt")
-        stream.bit_rate = 1000 * min(bitrate or max(64, 48 * signal.channels), most)
+        stream.bit_rate = 1000 * bitrate
         if signal.channels > 2:  # left to choose, FFmpeg swaps the speakers of five or seven
             stream.codec_context.options = {"mapping_family": "1"}
-        if signal.loop:
-            start, end = (place * OPUS_RATE // signal.rate for place in signal.loop)
-            stream.metadata.update(loop_comments(start, end))
         for block in signal.blocks():
             frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block).reshape(1, -1), "flt", layout)
             frame.sample_rate, frame.pts, frames = signal.rate, frames, frames + len(block)

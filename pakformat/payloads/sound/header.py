@@ -40,7 +40,7 @@ class Header(Sound):
 
     container: str = ""
     is_exact: bool = True  # whether a decoder must give just `frames`
-    is_standard: bool = False  # whether it could be a payload as it is
+    is_standard: bool = False  # whether it could be a payload without being encoded again
     speakers: int = 0  # WAV's channel mask, if it has one
     span: tuple[int, int] | None = None  # its bytes, if a decoder would trip over what surrounds them
     losses: list[str] = field(default_factory=list)
@@ -48,6 +48,10 @@ class Header(Sound):
     def __post_init__(self) -> None:
         expect(self.channels > 0 and self.sample_rate > 0, "its header gives no channels or no sample rate")
         expect(self.frames > 0, "it has no samples")
+
+    @property
+    def start(self) -> int:
+        return self.span[0] if self.span else 0
 
     def set_loop(self, start: int, end: int) -> None:
         """Editors disagree on whether a loop's end is in it, so an end that is one too far is the file's."""

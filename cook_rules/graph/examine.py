@@ -8,7 +8,7 @@ from cook_rules.config.sidecar import SUFFIX
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, WARNING, CookError, Misconfigured, Problem, problem_from
 from cook_rules.graph.assets import declare_assets
-from cook_rules.graph.files import not_found, read_file, read_files, resolve
+from cook_rules.graph.files import leave_out_secrets, not_found, read_file, read_files, resolve, secret_fault
 from cook_rules.graph.gathered import compose, touched_members
 from cook_rules.graph.graph import Graph, flag, put
 from cook_rules.graph.rows import File
@@ -36,6 +36,7 @@ class Examination:
     def examine(self, dirty: list[str]) -> None:
         graph = self._graph
         graph.files.many(dirty)
+        leave_out_secrets(graph, dirty, self._scanner.threads, self._scanner.poll)
         gathered = graph.rulebook.gathered
         self._examine([folded for folded in dirty if self._is_source(folded) and folded not in gathered])
         if gathered:
@@ -90,7 +91,7 @@ class Examination:
     def _job(self, folded: str, file: File, sidecar_file: File | None) -> ScanJob | None:
         """Settles the file at once if it needs no scan."""
         graph, both = self._graph, (file, sidecar_file) if sidecar_file else (file,)
-        faults = [fault for f in both for fault in (f.name_fault, f.read_fault) if fault]
+        faults = [fault for f in both for fault in (f.name_fault, f.read_fault, secret_fault(f)) if fault]
         sidecar = sidecar_file.as_sidecar if sidecar_file else None
         gathered = graph.rulebook.gathered.get(folded)
         importer = gathered.importer if gathered else graph.importers.for_path(file.path)
@@ -133,7 +134,7 @@ class Examination:
             raise Misconfigured(message, file=lookup.base)
         if found.file.sha256 is None:
             read_file(self._graph, found.file, self._scanner.poll)
-        if fault := found.file.read_fault:
+        if fault := found.file.read_fault or secret_fault(found.file):
             raise CookError(fault.message, file=fault.file)
         return file_ref(self._graph, found.file)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cook_rules.config.gathered import Gathered
 from cook_rules.config.litter import LITTER_ENDINGS
+from cook_rules.config.secrets import secret_in
 from cook_rules.config.sidecar import SUFFIX, parse_sidecar
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import CookError, Misconfigured, Problem, problem_from
@@ -34,6 +35,7 @@ class _Spelling(NamedTuple):
     patterns: tuple[int, ...]
     fault: str
     stamp: Stamp
+    is_included: bool = False
 
 
 def relist(graph: Graph, names: Iterable[Name], earlier: dict[str, File]) -> None:
@@ -48,11 +50,12 @@ def relist(graph: Graph, names: Iterable[Name], earlier: dict[str, File]) -> Non
         _describe(graph, file, [*others, (number, name)], graph.rulebook.gathered.get(folded))
         matters = not file.is_left_out or (folded == CONFIG_NAME and file.spellings)
         flag(graph.totals.doubted, folded, matters and not file.stamp)
+        graph.totals.secrets.discard(folded)
         if old := earlier.get(folded):
             file.importer, file.sidecar = old.importer, old.sidecar
             file.scan, file.scanned = old.scan, old.scanned
             if file.stamp and file.stamp == old.stamp and not old.read_fault:
-                file.sha256, file.as_sidecar = old.sha256, old.as_sidecar
+                file.sha256, file.as_sidecar, file.secret = old.sha256, old.as_sidecar, old.secret
         partner = folded.removesuffix(SUFFIX) if folded.endswith(SUFFIX) else folded + SUFFIX
         graph.dirty.files.update((folded, partner))
         graph.dirty.files.update(graph.readers.get(folded) or ())
@@ -77,6 +80,7 @@ def _describe(graph: Graph, file: File, names: list[tuple[int, str]], gathered: 
     file.patterns = patterns
     file.sha256 = file.read_fault = file.as_sidecar = file.name_fault = file.stamp = None
     file.path, file.is_left_out = (found[0].path, found[0].is_left_out) if found else ("", True)
+    file.secret, file.is_included = "", bool(found) and found[0].is_included
     if not found:
         return
     first = found[0]
@@ -101,7 +105,7 @@ def _spelling(graph: Graph, number: int, name: str, stamp: Stamp) -> _Spelling:
     excluded, included = folder.excludes.matching(path), folder.includes.matching(path.removesuffix(SUFFIX))
     is_litter = ("/." in rooted or rooted.endswith(LITTER_ENDINGS)) and not included and not fault
     is_left_out = is_litter or bool(excluded) or rooted[1:] == CONFIG_NAME
-    spelling = _Spelling(is_left_out, number, name, path, excluded + included, fault, stamp)
+    spelling = _Spelling(is_left_out, number, name, path, excluded + included, fault, stamp, bool(included))
     return spelling._replace(is_left_out=False) if is_left_out and _is_named(graph, spelling) else spelling
 
 
@@ -115,6 +119,28 @@ def _is_named(graph: Graph, spelling: _Spelling) -> bool:
     place = (graph.rulebook.folders[spelling.folder].path, spelling.name)
     inputs = graph.rulebook.named.get(spelling.path.casefold(), ())
     return any((given.folder, given.file) == place for given in inputs)
+
+
+def leave_out_secrets(graph: Graph, dirty: list[str], threads: int, poll: Callable[[], None]) -> None:
+    """Reads the asset folders' dirty files. A secret that a Builder names, or that has a twin, stays and fails."""
+    files = {
+        folded: file
+        for folded in dirty
+        if (file := graph.find(folded)) and graph.folder_of(file).is_examined and not folded.endswith(SUFFIX)
+    }
+    read_files(graph, list(files.values()), threads, poll)
+    for folded, file in files.items():
+        if secret_fault(file) and not file.name_fault and folded not in graph.rulebook.named:
+            file.is_left_out = True
+            graph.totals.secrets.add(folded)
+            graph.dirty.links.update(graph.linkers.get(folded) or ())
+
+
+def secret_fault(file: File) -> Problem | None:
+    if not file.secret or file.is_included:
+        return None
+    cure = f"move it away or add it to exclude in {CONFIG_NAME}, or to include if every player may have it"
+    return Problem(file.path, f"it is {file.secret}, so it is not packed; {cure}")
 
 
 def read_files(graph: Graph, files: list[File], threads: int, poll: Callable[[], None]) -> None:
@@ -136,9 +162,12 @@ def read_file(graph: Graph, file: File, poll: Callable[[], None]) -> None:
             raise CookError("it is larger than 4 GiB, the limit for one entry; split it or exclude it")
         is_sidecar = file.path[-len(SUFFIX) :].lower() == SUFFIX
         # A bare descriptor, as a file object costs more system calls than a small file needs in all.
-        handle = os.open(graph.disk_path(file), os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        name = graph.name_of(file.spellings[0])
+        handle = os.open(path := graph.survey.disk_path(name), os.O_RDONLY | getattr(os, "O_BINARY", 0))
         try:
             block = os.read(handle, max(file.size, 0) + 1 if is_sidecar or file.size < _BLOCK else _BLOCK)
+            # Judged by the very bytes that are hashed, so no save can come between the two.
+            file.secret = secret_in(path, block, graph.survey.may_be_link(name))
             if _LFS_POINTER in block[: len(_LFS_POINTER) + 3]:
                 raise CookError("it is a Git LFS pointer, not the asset; run `git lfs pull`")
             file.as_sidecar, digest = parse_sidecar(block) if is_sidecar else None, hashlib.sha256(block)
@@ -195,7 +224,8 @@ def resolve(graph: Graph, lookup: Lookup, tried: list[str]) -> Resolved | None:
 def not_found(graph: Graph, lookup: Lookup) -> Misconfigured:
     path = locate(lookup.base, lookup.text) or lookup.text
     if (file := graph.files.get(path.casefold())) and file.spellings:
-        cause = f"{path}, which is left out; see include and exclude in cook.toml"
+        why = f" as it is {file.secret}" if file.secret else ""
+        cause = f"{path}, which is left out{why}; see include and exclude in cook.toml"
     else:
         named = path if path == lookup.text else f"{lookup.text} ({path})"
         cause = f"{named}, which does not exist; add it or correct the reference"

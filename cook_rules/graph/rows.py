@@ -24,6 +24,7 @@ class File(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     # The folder's number and the name on disk of each file with this folded path. The first one counts.
     spellings: list[tuple[int, bytes]] = []
     is_left_out: bool = False
+    is_included: bool = False  # whether an `include` pattern matches it
     patterns: tuple[int, ...] = ()  # the numbers of those that match it
     name_fault: Problem | None = None
 
@@ -31,6 +32,7 @@ class File(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     size: int = 0
     sha256: str | None = None  # None until it is read
     read_fault: Problem | None = None
+    secret: str = ""  # what sort it is, if it is one
     as_sidecar: Sidecar | None = None  # what it says, if it is one
 
     # These four are from when the file was last intact, so that watch can go on using them.
@@ -127,6 +129,7 @@ class Totals(msgspec.Struct, array_like=True):
     setup: str = ""  # a digest of all that goes into the rows but the files
     broken: set[str] = set()  # files
     doubted: set[str] = set()  # files whose stamps cannot be trusted, mostly as they were too young
+    secrets: set[str] = set()  # files that are left out as such
     orphans: set[str] = set()  # sidecars without a file
     unused_libraries: set[str] = set()  # assets whose importer warns if nothing reads them
     woken: set[str] = set()  # the neighbours of a single file that are examined as something refers to them

@@ -73,6 +73,10 @@ class Survey:
             return _UNREADABLE if os.path.islink(self.disk_path(name)) else None
         return _stamp_of(status) if S_ISREG(status.st_mode) else None
 
+    def may_be_link(self, name: Name) -> bool:
+        """Only a walk tells links from files."""
+        return name in self._linked_files or name in self._singles
+
     def disk_path(self, name: Name) -> str:
         return literal_path(self._elsewhere.get(name) or f"{name[0].removesuffix(os.sep)}/{name[1]}")
 

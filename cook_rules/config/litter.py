@@ -1,6 +1,24 @@
-"""The files that are left out unless `include` names them."""
+"""The files that are left out unless `include` names them.
 
-_LITTER = ("~", "#", ".bak", ".tmp", ".swp", ".orig", "/thumbs.db", "/ehthumbs.db", "/desktop.ini", ".pyc")
-_AUTHORING = ".blend .blend1 .blend2 .xcf .kra .max .ma .mb .c4d .spp .sbs .ztl .zpr .ase .aseprite .aup3"
-# The ends of folded paths that start with a slash.
-LITTER_ENDINGS = (*_LITTER, *_AUTHORING.split(), "/sconstruct", "/sconscript")
+An ending that some games ship is not here, even if a tool has it too: .ai, .clip, .cpr, .part and .ptx.
+"""
+
+import re
+
+_BACKUPS = "~ # .bak .backup .bkp .old .orig .rej .autosave .tmp .swp .swo .crdownload"
+_BY_PRODUCTS = "/thumbs.db /ehthumbs.db /desktop.ini :zone.identifier .pyc .reapeaks .sfk .pkf"
+_MODELLING = ".blend .blend@ .max .ma .mb .c4d .hip .hiplc .hipnc .spp .sbs .ztl .zpr .tbscene"
+_PAINTING = ".xcf .kra .psb .afphoto .afdesign .afpub .pdn .procreate .sai2 .cdr .indd .ase .aseprite .pxo"
+_ANIMATION = ".aep .prproj .fla"
+_MUSIC = ".aup .aup3 .flp .rpp .rpp-bak .rpp-undo .als .bwproject .sesx .mmpz .mscz .fspro .wproj"
+_SCRIPTS = "/sconstruct /sconscript"
+_ENDINGS = tuple(
+    " ".join([_BACKUPS, _BY_PRODUCTS, _MODELLING, _PAINTING, _ANIMATION, _MUSIC, _SCRIPTS]).split()
+)
+_NUMBERED_BACKUP = re.compile(r"\.(blend|bak|old)\d+$")
+
+
+def is_litter(folded_path: str) -> bool:
+    rooted = "/" + folded_path
+    is_hidden = "/." in rooted or "/~$" in rooted  # the second is Office's lock on an open document
+    return is_hidden or rooted.endswith(_ENDINGS) or bool(_NUMBERED_BACKUP.search(rooted))

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from cook_rules.config.gathered import Gathered
-from cook_rules.config.litter import LITTER_ENDINGS
+from cook_rules.config.litter import is_litter
 from cook_rules.config.secrets import secret_in
 from cook_rules.config.sidecar import SUFFIX, parse_sidecar
 from cook_rules.drafts.source import Lookup
@@ -97,14 +97,14 @@ def _describe(graph: Graph, file: File, names: list[tuple[int, str]], gathered: 
 
 def _spelling(graph: Graph, number: int, name: str, stamp: Stamp) -> _Spelling:
     folder, path, fault = graph.rulebook.folders[number], asset_path(name), ""
-    rooted = "/" + path.casefold()
+    folded = path.casefold()
     if "\ufffd" in path and "\ufffd".encode() not in os.fsencode(name):
         fault = "its name is not UTF-8; rename it"
     elif "\\" in name and {"", ".", ".."} & set(path.split("/")):
         fault = "its backslashes count as slashes, so its name is no path in the asset folder; rename it"
     excluded, included = folder.excludes.matching(path), folder.includes.matching(path.removesuffix(SUFFIX))
-    is_litter = ("/." in rooted or rooted.endswith(LITTER_ENDINGS)) and not included and not fault
-    is_left_out = is_litter or bool(excluded) or rooted[1:] == CONFIG_NAME
+    is_unasked_litter = is_litter(folded) and not included and not fault
+    is_left_out = is_unasked_litter or bool(excluded) or folded == CONFIG_NAME
     spelling = _Spelling(is_left_out, number, name, path, excluded + included, fault, stamp, bool(included))
     return spelling._replace(is_left_out=False) if is_left_out and _is_named(graph, spelling) else spelling
 

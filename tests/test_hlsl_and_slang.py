@@ -1,5 +1,6 @@
 import os
 import shutil
+from dataclasses import astuple
 from uuid import UUID
 
 import numpy as np
@@ -231,6 +232,15 @@ def test_slang_may_use_optional_features_with_no_warning(slangc, body):
     cooked = Shaders({"a.frag.slang": resources + f"float main(float x : X) : SV_Target {{ {body} }}"})
     run(require("spirv-val"), "--target-env", "vulkan1.1", "-", input=cooked[""])
     assert not cooked.warnings
+
+
+def test_a_slang_matrix_input_has_a_record_for_each_column(slangc):
+    text = """struct Corner { float4x4 model : MODEL; float2 uv : UV; };
+    float4 main(Corner corner) : SV_Position { return mul(corner.model, corner.uv.xyxy); }"""
+    inputs = load_reflection(Shaders({"a.vert.slang": text}, reflect=True)["reflection"]).inputs
+    float2, float4 = 103, 109  # as VkFormat has them
+    columns = [("corner.model", location, float4) for location in range(4)]
+    assert [astuple(given) for given in inputs] == [*columns, ("corner.uv", 4, float2)]
 
 
 def test_slang_modules(slangc):

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import groupby
+from itertools import groupby, islice
 
 from cook_rules.errors import CookError
 from cook_rules.parsing.spirv.module import DAMAGED, Decoration, EntryPoint, Module, Op
@@ -167,17 +167,27 @@ class _Reflector:
         for variable, type_id in self._variables(_Storage.Input):
             if (location := self._module.decoration(variable, Decoration.Location)) is None:
                 continue
-            element, count = self._types.without_arrays(type_id)
-            columns = width = 1
-            if self._module.types[element].op == Op.TypeMatrix:
-                element, columns = self._module.types[element].operands
-            if self._module.types[element].op == Op.TypeVector:
-                element, width = self._module.types[element].operands
-            if count * columns > _MAX_LOCATIONS:
+            vectors = list(islice(self._vectors(type_id), _MAX_LOCATIONS + 1))
+            if len(vectors) > _MAX_LOCATIONS:
                 raise CookError(f"its input {self._name(variable)} has too many elements; use a buffer")
-            sort, size = self._types.scalar(element)
-            first, step = _FORMATS[size]
-            vk_format = first + step * (width - 1) + ("uint", "int", "float").index(sort)
-            for number in range(count * columns):
-                place = location + number * (1 + (size * width > 16))
-                yield VertexInput(self._name(variable), place, vk_format)
+            for scalar, width in vectors:
+                sort, size = self._types.scalar(scalar)
+                first, step = _FORMATS[size]
+                vk_format = first + step * (width - 1) + ("uint", "int", "float").index(sort)
+                yield VertexInput(self._name(variable), location, vk_format)
+                location += 1 + (size * width > 16)
+
+    def _vectors(self, type_id: int) -> Iterator[tuple[int, int]]:
+        """The scalar type and the width of each, in order. slangc wraps a matrix's columns in a struct."""
+        element, count = self._types.without_arrays(type_id)
+        op, operands = self._module.types[element]
+        if op == Op.TypeMatrix:
+            count, operands = count * operands[1], operands[:1]
+        if not (count and operands):  # a huge array of such empty types would never reach the limit
+            raise CookError(DAMAGED)
+        for _ in range(count):
+            if op in (Op.TypeStruct, Op.TypeMatrix):
+                for member in operands:
+                    yield from self._vectors(member)
+            else:
+                yield (operands[0], operands[1]) if op == Op.TypeVector else (element, 1)

@@ -32,9 +32,23 @@ def entries(cache):
     return sorted(path for path in cache.rglob("*") if path.is_file())
 
 
+def forbidding(code):
+    """A handler that answers a miss with 403 and one of S3's error codes."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def send_error(self, *_):
+            body = f"<Error><Code>{code}</Code><Message>no</Message></Error>".encode()
+            self.send_response(403)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    return Handler
+
+
 @contextlib.contextmanager
-def serving(folder):
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=folder)
+def serving(folder, handler_class=SimpleHTTPRequestHandler):
+    handler = functools.partial(handler_class, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
@@ -143,6 +157,22 @@ def test_s3(checkout, tmp_path, monkeypatch, s3_port):
     assert not checkout("a").cook(env=aws).err
     assert "0 re-cooked, 7 from cache" in checkout("b").cook(env=aws).summary
     assert "removed 7 entries" in run("zcook", "prune", "--max-size", "0", cwd=tmp_path, env=aws).out
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1:{}/cooked", "s3://cooked"], ids=["http", "s3"])
+def test_a_cache_that_answers_403_for_a_miss_is_used(checkout, tmp_path, monkeypatch, url):
+    checkout("a").cook(f"cache={tmp_path / 'served/cooked'}")
+    with serving(tmp_path / "served", forbidding("AccessDenied")) as port:
+        use_s3(monkeypatch, port)
+        result = checkout("b").write({"new.txt": "new"}).cook(f"cache={url.format(port)}", "cache_readonly=1")
+    assert "1 re-cooked, 7 from cache" in result.summary
+    assert "warning" not in result.err
+
+
+def test_a_wrong_s3_key_is_a_warning_and_no_miss(checkout, tmp_path, monkeypatch):
+    with serving(tmp_path, forbidding("InvalidAccessKeyId")) as port:
+        use_s3(monkeypatch, port)
+        assert "cannot be reached" in checkout("a").cook("cache=s3://cooked", "cache_readonly=1").err
 
 
 def test_prune_by_age_and_by_size(checkout, tmp_path):

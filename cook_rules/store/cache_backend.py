@@ -57,6 +57,17 @@ def _temporary_name(name: str) -> str:
     return f"{name}.{os.urandom(8).hex()}.tmp"
 
 
+def _may_hide_a_miss(error: Exception) -> bool:
+    """S3 says 403 for a missing key to those who may not list the bucket, and a CDN passes that on.
+
+    S3's other 403s, as for a wrong or expired key, have codes of their own.
+    """
+    s3_answer = getattr(error.__cause__, "response", None)
+    if isinstance(s3_answer, dict):
+        return s3_answer.get("Error", {}).get("Code") in ("AccessDenied", "403")
+    return getattr(error, "status", None) == 403
+
+
 class _PacedFile(io.FileIO):
     """What is read from it counts as progress."""
 
@@ -158,7 +169,12 @@ class UrlBackend:
         else:
             progress = Callback()
             progress.relative_update = pace.moved
-            system.get_file(path, str(file), callback=progress)
+            try:
+                system.get_file(path, str(file), callback=progress)
+            except Exception as error:  # each fsspec backend raises its own
+                if _may_hide_a_miss(error):
+                    raise FileNotFoundError(name) from None
+                raise
 
     def upload(self, file: Path, name: str, pace: Pace) -> None:
         """In S3 and the other object stores, an object appears only once it is whole."""

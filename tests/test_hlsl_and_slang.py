@@ -230,7 +230,7 @@ def test_one_run_of_glslc_gives_the_bytes_that_several_do(monkeypatch, tmp_path)
 def test_slang_may_use_optional_features_with_no_warning(slangc, body):
     resources = "Texture2D<float> maps[]; RaytracingAccelerationStructure world;\n"
     cooked = Shaders({"a.frag.slang": resources + f"float main(float x : X) : SV_Target {{ {body} }}"})
-    run(require("spirv-val"), "--target-env", "vulkan1.1", "-", input=cooked[""])
+    run(VALIDATOR or require("spirv-val"), "--target-env", "vulkan1.1", "-", input=cooked[""])
     assert not cooked.warnings
 
 

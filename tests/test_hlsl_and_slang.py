@@ -224,7 +224,7 @@ def test_one_run_of_glslc_gives_the_bytes_that_several_do(monkeypatch, tmp_path)
         "return ddx_fine(x);",
         "return WaveActiveSum(x);",
         "return maps[NonUniformResourceIndex(uint(x))].Load(0);",
-        "RayQuery<0> query; RayDesc ray = {}; query.TraceRayInline(world, 0, 255, ray); return query.Proceed();",
+        "RayQuery<0> query; RayDesc r = {}; query.TraceRayInline(world, 0, 255, r); return float(query.Proceed());",
     ],
 )
 def test_slang_may_use_optional_features_with_no_warning(slangc, body):

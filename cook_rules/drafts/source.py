@@ -7,7 +7,7 @@ A part whose draft is `bytes` is packed as it is. Any object in a draft that has
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +16,7 @@ from itertools import count
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from cook_rules.errors import CookError
+from pakformat.container.names import printable
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -192,6 +193,15 @@ class Part:
     scope: str = ""  # what the names of its siblings start with
     implied: tuple[tuple[str, str], ...] = ()  # settings that follow from its file
     is_library: bool = False  # it is there for other files to read, and is left out even if none does
+
+
+def parts_by_name(parts: Iterable[Part]) -> dict[str, Part]:
+    firsts: dict[str, Part] = {}
+    for part in parts:
+        if firsts.setdefault(part.name.casefold(), part) is not part:
+            cause = "another part has that name, as lookups ignore letter case; rename one"
+            raise CookError(f"{printable(part.name)}: {cause}")
+    return {part.name: part for part in firsts.values()}
 
 
 class DecodeBudget:

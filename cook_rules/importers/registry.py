@@ -13,6 +13,7 @@ from pakformat.schema.kinds import KINDS
 _IMAGES = "png jpg jpeg tga bmp gif psd pnm pbm pgm ppm tif tiff webp hdr exr dds ktx2"
 _SOUNDS = ("wav", "wave", "aif", "aiff", "aifc", "flac", "ogg", "oga", "opus", "mp3")
 _MODEL_KINDS = ("scene", "mesh", "material", "texture", "animation")
+_MODEL_SETTINGS = ("name_conventions",)
 _SHADERS = (*STAGES, "glsl", "hlsl", "slang", *HEADER_EXTENSIONS)
 # Other engines' shaders, which may include ours.
 _SHADER_TEXTS = "fx fxh shader compute cginc hlslinc usf ush vs fs vsh fsh gsh psh glslv glslf"
@@ -86,9 +87,9 @@ _BUILT_IN = (
     Importer("TextureImporter", "images.layered", ("cube.json", "array.json"), ("texture",)),
     Importer("TextureImporter", "images.lut_file", ("cube",), ("texture", "file"), False, ("lut",)),
     SOUND,
-    Importer("MeshImporter", "gltf.parts", ("gltf", "glb"), _MODEL_KINDS),
-    Importer("MeshImporter", "obj.parts", ("obj",), _MODEL_KINDS[:3]),
-    Importer("MeshImporter", "fbx.parts", ("fbx",), _MODEL_KINDS),
+    Importer("MeshImporter", "gltf.parts", ("gltf", "glb"), _MODEL_KINDS, settings=_MODEL_SETTINGS),
+    Importer("MeshImporter", "obj.parts", ("obj",), _MODEL_KINDS[:3], settings=_MODEL_SETTINGS),
+    Importer("MeshImporter", "fbx.parts", ("fbx",), _MODEL_KINDS, settings=_MODEL_SETTINGS),
     Importer("MeshImporter", "zengine.mesh", ("zemesh",), _MODEL_KINDS[:2]),
     Importer("MaterialImporter", "material_json.parts", ("mat.json",), ("material", "texture")),
     Importer("MaterialImporter", "zengine.material", ("zematerial",), ("material",)),
@@ -123,7 +124,9 @@ def is_signature(name: str) -> bool:
 
 def _importer_of(own: GameType) -> Importer:
     """Its outputs may be handed to any importer."""
-    kinds, settings = (KINDS, (*_SHADER_SETTINGS, "audio")) if own.outputs else (("file",), ())
+    kinds, settings = (
+        (KINDS, (*_SHADER_SETTINGS, *_MODEL_SETTINGS, "audio")) if own.outputs else (("file",), ())
+    )
     return Importer(own.name, "game_type", own.extensions, kinds, settings=settings, game_type=own)
 
 

@@ -40,6 +40,7 @@ class ImportSettings(NamedTuple):
     variants: Annotated[Variants, _variants] = ()
     lut: Annotated[bool, values.boolean] = False
     audio: Annotated[str, _audio] = ""
+    name_conventions: Annotated[bool, values.boolean] = True
     config: str = "release"
     game_type: GameType | None = None
     game_settings: Pairs = ()  # what that type's `outputs` is given

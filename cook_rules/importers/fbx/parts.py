@@ -18,6 +18,8 @@ from cook_rules.importers.fbx.takes import read_takes
 from cook_rules.importers.fbx.tracks import Take
 from cook_rules.importers.fbx.transforms import local_transform, upright_root
 from cook_rules.importers.fbx.uv_sets import number_uv_sets
+from cook_rules.importers.models.model import Model
+from cook_rules.importers.models.steps import ready_parts
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.parsing.paths import UniqueNames
 
@@ -30,8 +32,12 @@ _NOT_POLYGONS = {
 }
 
 
-def read(source: Source, settings: ImportSettings) -> Iterator[Part]:
+def read(source: Source, settings: ImportSettings) -> list[Part]:
     scene = load(source)
+    return ready_parts(Model(source, _parts(source, scene), [node.name for node in scene.nodes]), settings)
+
+
+def _parts(source: Source, scene: Any) -> Iterator[Part]:
     _warn_of_losses(source, scene)
     takes = _read_motion(source, scene)
     unique, budget = UniqueNames(), DecodeBudget(len(source.data))

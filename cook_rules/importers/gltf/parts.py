@@ -13,13 +13,20 @@ from cook_rules.importers.gltf.meshes import build_mesh
 from cook_rules.importers.gltf.scenes import build_scene, scene_nodes
 from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.gltf.textures import build_texture, has_data, image_in_use, is_embedded
+from cook_rules.importers.models.model import Model
+from cook_rules.importers.models.steps import ready_parts
 from cook_rules.importers.scenes import parents_first
 from cook_rules.importers.settings import ImportSettings
 
 
-def read(source: Source, settings: ImportSettings) -> Iterator[Part]:
+def read(source: Source, settings: ImportSettings) -> list[Part]:
     document = Document(source)
-    root = document.root
+    names = [node.name or "" for node in document.root.nodes]
+    return ready_parts(Model(source, _parts(document), names), settings)
+
+
+def _parts(document: Document) -> Iterator[Part]:
+    root, source = document.root, document.source
     for number, (mesh, name) in enumerate(zip(root.meshes, document.meshes, strict=True)):
         yield Part("mesh", name.name, partial(build_mesh, document, mesh, mesh.name or str(number)))
     converter = Converter(document)

@@ -6,17 +6,19 @@ from functools import partial
 
 from cook_rules.drafts.mesh import MeshDraft
 from cook_rules.drafts.source import Linker, Part, Sibling, Source
+from cook_rules.importers.models.model import Model
+from cook_rules.importers.models.steps import ready_parts
 from cook_rules.importers.obj.geometry import Piece, split
 from cook_rules.importers.obj.libraries import Libraries
 from cook_rules.importers.obj.materials import build_material, derived_parts
-from cook_rules.importers.obj.parse import Group, parse
+from cook_rules.importers.obj.parse import Document, Group, parse
 from cook_rules.importers.scenes import attach
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.parsing.paths import UniqueNames
 from pakformat.schema.scene import Entity, Scene
 
 
-def read(source: Source, settings: ImportSettings) -> Iterator[Part]:
+def read(source: Source, settings: ImportSettings) -> list[Part]:
     document = parse(source.chunks(), source.warn)
     libraries = Libraries(source, document.libraries)
     groups: dict[int, list[Piece]] = {}
@@ -24,9 +26,20 @@ def read(source: Source, settings: ImportSettings) -> Iterator[Part]:
         groups.setdefault(piece.group, []).append(piece)
     if not groups:
         source.warn("it has no faces, so its scene is empty; check the export")
+    names = _mesh_names(document.groups, groups)
+    parts = _parts(source, document, libraries, groups, names)
+    return ready_parts(Model(source, parts, list(names.values())), settings)
+
+
+def _parts(
+    source: Source,
+    document: Document,
+    libraries: Libraries,
+    groups: dict[int, list[Piece]],
+    names: dict[int, str],
+) -> Iterator[Part]:
     unique = UniqueNames()
     materials: dict[int, Sibling] = {}
-    names = _mesh_names(document.groups, groups)
     for piece in (piece for pieces in groups.values() for piece in pieces if piece.material):
         name = document.materials[piece.material]
         definition = libraries.find(name)

@@ -10,7 +10,7 @@ from io import BufferedReader
 from typing import BinaryIO
 from uuid import UUID
 
-from cook_rules.drafts.source import CHUNK_SIZE, Link, Linker, Lookup, Part, Source, Unread
+from cook_rules.drafts.source import CHUNK_SIZE, Link, Linker, Lookup, Source, Unread, parts_by_name
 from cook_rules.errors import CookError, Problem, SourceChanged, problem_from
 from cook_rules.native.files import KernelUnusable
 from cook_rules.versions import file_stamp
@@ -108,7 +108,7 @@ class Reading:
         except CookError:
             deque(source.chunks(), 0)  # to the end, as the fault may be that of a half-saved file
             raise
-        self.parts = _by_name(parts)
+        self.parts = parts_by_name(parts)
 
     def serves(self, job: CookJob) -> bool:
         """Whether it has the job's part, from the very bytes and settings that the job names."""
@@ -120,15 +120,6 @@ class Reading:
         self._opener.locate = lambda lookup, *_: job.reads[lookup]
         links = (Link(UUID(uuid), kind, [*map(UUID, handed)]) for uuid, kind, handed in job.links)
         return self.parts.pop(job.part).build(Linker(links))
-
-
-def _by_name(parts: list[Part]) -> dict[str, Part]:
-    firsts: dict[str, Part] = {}
-    for part in parts:
-        if firsts.setdefault(part.name.casefold(), part) is not part:
-            cause = "another part has that name, as lookups ignore letter case; rename one"
-            raise CookError(f"{printable(part.name)}: {cause}")
-    return {part.name: part for part in parts}
 
 
 def as_problem(error: Exception, part: str = "") -> Problem:

@@ -133,7 +133,7 @@ def test_a_packed_clip_loads_as_it_was_written():
             for c in channels
         ]
 
-    clip = load_animation(encode_packed("Run", "[1]", packed_clip()))
+    clip = load_animation(encode_packed(Animation("Run", "[1]"), packed_clip()))
     assert (clip.name, clip.extras, clip.duration) == ("Run", "[1]", 2.5)
     assert contents(clip.channels) == contents(channel.unpack() for channel in packed_clip())
 
@@ -143,7 +143,7 @@ def test_a_packed_clip_loads_as_it_was_written():
 def test_c_samples_as_python_does(play_in_c, is_packed):
     wild = [wild_channel(np.random.default_rng(keys), *form, keys) for form in FORMS for keys in (1, 6)]
     payload = (
-        encode_packed("", "", packed_clip())
+        encode_packed(Animation("", ""), packed_clip())
         if is_packed
         else encode_animation(Animation("", "", [*wild, JUMP]))
     )
@@ -183,7 +183,7 @@ def test_both_readers_bind_a_muddle_of_names_alike(play_in_c):
 
 @posix_only()
 def test_both_readers_refuse_the_same_damage_to_a_packed_clip(play_in_c):
-    generator, payload, refused = random.Random(2), encode_packed("Run", "", packed_clip()[:5]), 0
+    generator, payload, refused = random.Random(2), encode_packed(Animation("Run", ""), packed_clip()[:5]), 0
     for _ in range(80):
         damaged = payload[:6] + mutate(payload[6:], generator, keep_size=True)
         try:

@@ -1,10 +1,14 @@
 """What `zpkg info` and the report say of each kind. `gpu_size` is what an asset takes once it is uploaded."""
 
+import math
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from pakformat import payloads
 from pakformat.payloads.packed_clip import is_packed
+from pakformat.schema.animation import Animation
 from pakformat.schema.material import TextureBinding
 from pakformat.schema.mesh import Mesh
 from pakformat.schema.references import Reference
@@ -104,6 +108,20 @@ def describe_animation(payload: bytes) -> Facts:
         **counts,
         "bounds": animation.bounds,
         "packed": is_packed(payload),
+        **({"loop": True} if animation.loop else {}),
+        **({"events": [event._asdict() for event in animation.events]} if animation.events else {}),
+        **({"root_motion": _root_motion(animation)} if animation.root_motion else {}),
+    }
+
+
+def _root_motion(animation: Animation) -> Facts:
+    """From its start to its end, in metres and degrees."""
+    first, last = animation.root_motion[0], animation.root_motion[-1]
+    turns = np.unwrap([2 * math.atan2(key.sine, key.cosine) for key in animation.root_motion])
+    return {
+        "keys": len(animation.root_motion),
+        "travel": [round(last.x - first.x, 4), 0, round(last.z - first.z, 4)],
+        "turn": round(math.degrees(turns[-1] - turns[0]), 2),
     }
 
 

@@ -1,4 +1,4 @@
-"""A clip, and the hierarchy in which the setting `tolerance` measures its error."""
+"""A clip, and the hierarchy in which the settings `tolerance` and `root_motion` pose it."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,6 +14,7 @@ class RestNode(NamedTuple):
     translation: tuple[float, ...]
     rotation: tuple[float, ...]
     scale: tuple[float, ...]
+    name: str = ""
 
 
 @dataclass

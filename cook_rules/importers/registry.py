@@ -13,7 +13,10 @@ from pakformat.schema.kinds import KINDS
 _IMAGES = "png jpg jpeg tga bmp gif psd pnm pbm pgm ppm tif tiff webp hdr exr dds ktx2"
 _SOUNDS = ("wav", "wave", "aif", "aiff", "aifc", "flac", "ogg", "oga", "opus", "mp3")
 _MODEL_KINDS = ("scene", "mesh", "material", "texture", "animation")
-_MODEL_SETTINGS = ("name_conventions",)
+_MODEL_SETTINGS = (
+    "clips",
+    "name_conventions",
+)
 _SHADERS = (*STAGES, "glsl", "hlsl", "slang", *HEADER_EXTENSIONS)
 # Other engines' shaders, which may include ours.
 _SHADER_TEXTS = "fx fxh shader compute cginc hlslinc usf ush vs fs vsh fsh gsh psh glslv glslf"

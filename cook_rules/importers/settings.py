@@ -3,6 +3,7 @@
 import re
 from typing import Annotated, NamedTuple
 
+from cook_rules.drafts.clip_cuts import Cut, parse_cuts
 from cook_rules.drafts.game_type import GameType
 from cook_rules.drafts.shader import STAGE_ALIASES, STAGES, parse_language
 from cook_rules.drafts.sound import EXTENSIONS
@@ -40,6 +41,7 @@ class ImportSettings(NamedTuple):
     variants: Annotated[Variants, _variants] = ()
     lut: Annotated[bool, values.boolean] = False
     audio: Annotated[str, _audio] = ""
+    clips: Annotated[tuple[Cut, ...], parse_cuts] = ()
     name_conventions: Annotated[bool, values.boolean] = True
     config: str = "release"
     game_type: GameType | None = None

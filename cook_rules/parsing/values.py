@@ -49,6 +49,12 @@ def number_from(
     return parse
 
 
+def name(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("a name in quotes")
+    return value.strip()
+
+
 def words(value: object) -> tuple[str, ...]:
     """A list, or text with commas."""
     items = value.split(",") if isinstance(value, str) else value

@@ -363,6 +363,24 @@ static inline zpkg_result zpkg_animation_bind(const zpkg_animation *animation, c
 static inline zpkg_result zpkg_animation_sample(const zpkg_animation *animation, uint32_t channel, float time,
                                                 float *out, size_t capacity);
 
+/* Whether it was cut with `loop`. */
+static inline int zpkg_animation_loops(const zpkg_animation *animation);
+
+/* The rest take a clock: the seconds since the clip began, which you never wrap.
+ * This is the time to play it at. A loop wraps, and any other clip holds its end. */
+static inline float zpkg_animation_time(const zpkg_animation *animation, double clock);
+
+/* How many times one of `animation->events` comes at or after `from`, and before `to`. */
+static inline uint32_t zpkg_event_count(const zpkg_animation *animation, const zpkg_event *event, double from,
+                                        double to);
+
+/* Where root motion has the model, over all laps: a turn about Y and a move over the ground, or none if the clip has
+ * no root motion. Beneath it, the clip gives the pose of its source. */
+static inline zpkg_transform zpkg_root_at(const zpkg_animation *animation, double clock);
+
+/* How it moves the model between two moments, in the model's space at `from`: hand it to a character controller. */
+static inline zpkg_transform zpkg_root_step(const zpkg_animation *animation, double from, double to);
+
 /* ---- Poses. None of this needs libm. ---------------------------------------------------------------- */
 
 /* Column-major, for column vectors, as GLSL's mat4: `m[12]` to `m[14]` are the translation. */
@@ -498,6 +516,7 @@ static inline zpkg_result zpkg_flat_wear(zpkg_flat *flat, uint32_t model, const 
 #include "zpkg/views.h"
 #include "zpkg/playing.h"
 #include "zpkg/packed_clip.h"
+#include "zpkg/root_motion.h"
 #include "zpkg/poses.h"
 #include "zpkg/placing.h"
 #include "zpkg/looks.h"

@@ -66,6 +66,23 @@ typedef struct zpkg_box {
 } zpkg_box;
 ZPKG_ASSERT_SIZE_(zpkg_box, 24);
 
+/* A moment that the game acts on, such as a footstep. They are in order of time. */
+typedef struct zpkg_event {
+    float time;     /* in seconds */
+    zpkg_span name; /* text */
+} zpkg_event;
+ZPKG_ASSERT_SIZE_(zpkg_event, 12);
+
+/* Where root motion has the model: turned about Y, and then moved. Keys are joined by lerp and slerp. */
+typedef struct zpkg_root_key {
+    float time; /* in seconds */
+    float x;
+    float z;
+    float sine; /* with the next, of half the turn: a quaternion's y and w */
+    float cosine;
+} zpkg_root_key;
+ZPKG_ASSERT_SIZE_(zpkg_root_key, 20);
+
 /* A view: it points into a payload. */
 typedef struct zpkg_animation {
     const char *text;       /* UTF-8, each string with its NUL */
@@ -76,6 +93,12 @@ typedef struct zpkg_animation {
     const float *floats;    /* times and values, which channels may share */
     const zpkg_box *bounds; /* NULL, or one; its own scene, at every moment */
     uint32_t bounds_count;
+    const uint8_t *loop;    /* NULL, or one; non-zero if it is meant to repeat */
+    uint32_t loop_count;
+    const zpkg_event *events;
+    uint32_t event_count;
+    const zpkg_root_key *root_motion;
+    uint32_t root_key_count;
 } zpkg_animation;
 
 /* ---- Packed clip --------------------------------------------------------------------------------------- */
@@ -100,6 +123,12 @@ typedef struct zpkg_packed_clip {
     uint32_t key_size;
     const zpkg_box *bounds; /* NULL, or one; its own scene, at every moment */
     uint32_t bounds_count;
+    const uint8_t *loop;    /* NULL, or one; non-zero if it is meant to repeat */
+    uint32_t loop_count;
+    const zpkg_event *events;
+    uint32_t event_count;
+    const zpkg_root_key *root_motion;
+    uint32_t root_key_count;
 } zpkg_packed_clip;
 
 /* ---- Atlas --------------------------------------------------------------------------------------------- */

@@ -2,10 +2,9 @@
 
 from pakformat.errors import require
 from pakformat.payloads.packed_clip import is_packed, load_packed
-from pakformat.schema.animation import ANIMATION, Animation
+from pakformat.schema.animation import ANIMATION, Animation, common_sections, read_common_sections
 from pakformat.schema.fields import UNKNOWN
 from pakformat.schema.frame import Reader, Writer
-from pakformat.schema.scene import as_boxes, bounds_in
 
 _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 
@@ -14,7 +13,7 @@ def encode_animation(clip: Animation) -> bytes:
     for channel in clip.channels:
         channel.width = channel.values.shape[1]
     clip.duration = max((float(channel.times[-1]) for channel in clip.channels), default=0)
-    return Writer(ANIMATION).finish(clip, bounds=as_boxes(clip.bounds))
+    return Writer(ANIMATION).finish(clip, **common_sections(clip))
 
 
 def load_animation(payload: bytes) -> Animation:
@@ -22,7 +21,7 @@ def load_animation(payload: bytes) -> Animation:
         return load_packed(payload)
     source = Reader(ANIMATION, payload)
     clip: Animation = source.root()
-    clip.bounds = bounds_in(source.section("bounds"))
+    read_common_sections(source, clip)
     clip.channels = [c for c in clip.channels if UNKNOWN not in (c.path, c.interpolation)]
     for c in clip.channels:
         rows = len(c.times) * (3 if c.interpolation == "cubicspline" else 1)

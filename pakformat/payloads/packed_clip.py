@@ -8,9 +8,17 @@ from pakformat.arrays import Array
 from pakformat.errors import require
 from pakformat.payloads.varints import decode_varints, encode_varints, from_changes, to_changes
 from pakformat.posing.keyframes import dot
-from pakformat.schema.animation import INTERPOLATIONS, PACKED_CLIP, PATHS, Animation, Channel, PackedClip
+from pakformat.schema.animation import (
+    INTERPOLATIONS,
+    PACKED_CLIP,
+    PATHS,
+    Animation,
+    Channel,
+    PackedClip,
+    common_sections,
+    read_common_sections,
+)
 from pakformat.schema.frame import Reader, Writer
-from pakformat.schema.scene import as_boxes, bounds_in
 
 _NEW_NODE = 16
 # How many steps each grid has to a unit. They are whole, so that 0 and 1 stay exact.
@@ -58,9 +66,8 @@ def is_packed(payload: bytes) -> bool:
     return int.from_bytes(payload[4:6], "little") in (PACKED_CLIP.first_version, PACKED_CLIP.version)
 
 
-def encode_packed(
-    name: str, extras: str, channels: list[PackedChannel], bounds: tuple[float, ...] | None = None
-) -> bytes:
+def encode_packed(clip: Animation, channels: list[PackedChannel]) -> bytes:
+    """`channels` stand in place of the clip's own."""
     out = Writer(PACKED_CLIP)
     times = np.unique(np.concatenate([c.times for c in channels]).astype(np.float32) + np.float32(0))
     heads: list[int] = []
@@ -79,11 +86,9 @@ def encode_packed(
         float_count += len(c.times) * (1 + is_projected(c.path, c.interpolation)) + c.integers.size
     # Evenly spaced floats have evenly spaced bits, but for where the exponent changes.
     spacings = np.diff(times.view(np.int32), prepend=np.int32(0))
-    clip = PackedClip(name, extras, times[-1], len(channels), len(times), float_count)
-    numbers = np.concatenate([to_changes(spacings), *keys])
-    return out.finish(
-        clip, heads=encode_varints(np.array(heads)), keys=encode_varints(numbers), bounds=as_boxes(bounds)
-    )
+    info = PackedClip(clip.name, clip.extras, times[-1], len(channels), len(times), float_count)
+    numbers = encode_varints(np.concatenate([to_changes(spacings), *keys]))
+    return out.finish(info, heads=encode_varints(np.array(heads)), keys=numbers, **common_sections(clip))
 
 
 def load_packed(payload: bytes) -> Animation:
@@ -98,9 +103,9 @@ def load_packed(payload: bytes) -> Animation:
         integers = from_changes(numbers.take(components * keys).reshape(components, keys))
         channels.append(PackedChannel(*target, times[places], grids, integers).unpack())
     require(sum(c.times.size + c.values.size for c in channels) == clip.float_count, "its size is wrong")
-    return Animation(
-        clip.name, clip.extras, channels, bounds_in(source.section("bounds")), duration=clip.duration
-    )
+    unpacked = Animation(clip.name, clip.extras, channels, duration=clip.duration)
+    read_common_sections(source, unpacked)
+    return unpacked
 
 
 class _Numbers:

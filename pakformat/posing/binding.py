@@ -20,14 +20,14 @@ def bind_targets(targets: Sequence[Target], entities: Sequence[Entity]) -> list[
     namesakes, rivals = defaultdict(list), defaultdict(set)
     for number, entity in enumerate(entities):
         own.setdefault((entity.name, entity.node), number)
-        namesakes[_bare(entity.name)].append(number)
+        namesakes[bare_name(entity.name)].append(number)
     for target in targets:
-        rivals[_bare(target.name)].add(target)
+        rivals[bare_name(target.name)].add(target)
 
     def bind(target: Target) -> int:
         if (target.name, target.node) in own:
             return own[target.name, target.node]
-        if not (bare := _bare(target.name)):
+        if not (bare := bare_name(target.name)):
             return -1
         scores = {number: _likeness(target, entities[number]) for number in namesakes[bare]}
         best = max(scores.values(), default=0)
@@ -40,7 +40,7 @@ def bind_targets(targets: Sequence[Target], entities: Sequence[Entity]) -> list[
     return [bind(target) for target in targets]
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     """Without its namespace, as in `mixamorig:Hips` or `Armature|Hips`."""
     return name.replace("|", ":").rpartition(":")[2]
 

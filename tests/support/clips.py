@@ -58,7 +58,7 @@ def rig(seed, interpolations=("linear",), metres=1, joints=8):
 
 
 def rest_nodes(entities):
-    return {e.node: RestNode(e.parent, e.translation, e.rotation, e.scale) for e in entities}
+    return {e.node: RestNode(e.parent, e.translation, e.rotation, e.scale, e.name) for e in entities}
 
 
 def as_glb(entities, channels):

@@ -8,6 +8,7 @@ from pakformat.payloads import load_animation, load_scene
 from pakformat.schema.fields import UNKNOWN
 from pakformat.schema.scene import Camera, Entity, Light, Scene
 from zpkg_tools.export.gltf_builder import GltfBuilder, Json, labels
+from zpkg_tools.export.gltf_clips import add_clip
 from zpkg_tools.export.gltf_meshes import MeshExporter, VariantSwap
 
 _MAX_NODES = 1_000_000
@@ -43,6 +44,14 @@ class _SceneExporter:
         while pending:
             scene, owner, key, override = pending.popleft()
             indices = self._add_entities(scene, override)
+            clips = [load_animation(self._mount.read(uuid)) for uuid in scene.animations]
+            by_node = {entity.node: index for entity, index in zip(scene.entities, indices, strict=True)}
+            for clip in clips:
+                add_clip(self.out, clip, by_node, carrier=len(self._nodes))
+            if any(clip.root_motion for clip in clips):
+                owner.setdefault(key, []).append(len(self._nodes))
+                owner, key = {"name": "root motion"}, "children"
+                self._nodes.append(owner)
             for entity, index in zip(scene.entities, indices, strict=True):
                 if entity.parent < 0:
                     owner.setdefault(key, []).append(index)
@@ -71,9 +80,6 @@ class _SceneExporter:
         for number in order:
             self._nodes.append(self._node(scene, scene.entities[number], skins, override, swaps[number]))
             self.out.root["nodes"] = self._nodes
-        by_node = {entity.node: index for entity, index in zip(scene.entities, indices, strict=True)}
-        for uuid in scene.animations:
-            self._add_animation(uuid, by_node)
         return indices
 
     def _add_variants(self, scene: Scene) -> list[list[VariantSwap]]:
@@ -118,21 +124,6 @@ class _SceneExporter:
             attributes = {name: self.out.accessor(values) for name, values in columns.items()}
             self.out.extend(node, "EXT_mesh_gpu_instancing", {"attributes": attributes})
         return node
-
-    def _add_animation(self, uuid: UUID, by_node: dict[int, int]) -> None:
-        animation = load_animation(self._mount.read(uuid))
-        channels, samplers = [], []
-        for number, channel in enumerate(c for c in animation.channels if c.node in by_node):
-            values = channel.values.ravel() if channel.path == "weights" else channel.values
-            times, output = self.out.accessor(channel.times, bounded=True), self.out.accessor(values)
-            samplers.append(
-                {"input": times, "output": output, "interpolation": channel.interpolation.upper()}
-            )
-            target = {"node": by_node[channel.node], "path": channel.path}
-            channels.append({"sampler": number, "target": target})
-        if channels:
-            item = labels(animation.name, animation.extras) | {"channels": channels, "samplers": samplers}
-            self.out.add("animations", item)
 
 
 def _camera(camera: Camera) -> Json:

@@ -1,6 +1,7 @@
 """What a payload holds, in a few words and a picture."""
 
 import io
+import math
 from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
 
@@ -100,6 +101,9 @@ _SUMMARIES: dict[str, Callable[[Facts], tuple[Any, ...]]] = {
         _count(f["channels"], "channel"),
         _count(f["keys"], "key"),
         f["packed"] and "packed",
+        "loop" in f and "loops",
+        "events" in f and _count(len(f["events"]), "event"),
+        "root_motion" in f and f"root motion of {math.hypot(*f['root_motion']['travel']):.2f} m",
     ),
     "sound": lambda f: (
         f"{f['codec']} {f['sample_rate'] / 1000:g} kHz {_SPEAKERS.get(f['channels'], _count(f['channels'], 'channel'))}, "

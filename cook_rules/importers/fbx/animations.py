@@ -77,6 +77,8 @@ def _rest_nodes(layout: Layout, driven: set[int]) -> dict[int, RestNode]:
             needed.add(place)
     needed.update(above for place in driven for above in layout.lineage(place))
     return {
-        e.node: RestNode(entities[e.parent].node if e.parent >= 0 else -1, e.translation, e.rotation, e.scale)
+        e.node: RestNode(
+            entities[e.parent].node if e.parent >= 0 else -1, e.translation, e.rotation, e.scale, e.name
+        )
         for e in (entities[place] for place in sorted(needed))
     }

@@ -122,6 +122,7 @@ def _rest_nodes(document: Document, driven: set[int]) -> dict[int, RestNode]:
     for number in sorted(needed):
         parent = parents.get(number, -1)
         for entity in node_entities(document, number)[0]:
-            rest[entity.node] = RestNode(parent, entity.translation, entity.rotation, entity.scale)
+            name = (nodes[number].name or "") if entity.node == number else ""
+            rest[entity.node] = RestNode(parent, entity.translation, entity.rotation, entity.scale, name)
             parent = entity.node
     return rest

@@ -1,9 +1,12 @@
 """The steps that every model goes through, in their order."""
 
 from cook_rules.drafts.source import Part
+from cook_rules.importers.models.clips import cut_clips
 from cook_rules.importers.models.model import Model
 from cook_rules.importers.settings import ImportSettings
 
 
 def ready_parts(model: Model, settings: ImportSettings) -> list[Part]:
+    if settings.clips:
+        cut_clips(model, settings.clips)
     return list(model.parts.values())

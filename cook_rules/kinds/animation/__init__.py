@@ -9,6 +9,7 @@ from cook_rules.parsing import values
 
 class AnimationSettings(NamedTuple):
     tolerance: Annotated[float, values.number_from(0, 1, "a distance in metres", 0.001)] = 0.0
+    root_motion: Annotated[str, values.name] = ""
 
 
 def _estimate(draft: AnimationDraft) -> Estimate:

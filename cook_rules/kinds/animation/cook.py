@@ -1,4 +1,4 @@
-"""Collapses constant channels, packs the clip if it has a tolerance, and measures its bounds."""
+"""Takes out root motion, collapses constant channels, packs the clip if it has a tolerance, and measures its bounds."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from cook_rules.drafts.animation import AnimationDraft
 from cook_rules.kinds.animation import AnimationSettings
+from cook_rules.kinds.animation.root_motion import in_place
 from cook_rules.kinds.animation.shrink import shrink
 from cook_rules.kinds.bounds.clips import clip_bounds
 from cook_rules.kinds.kind import Workbench
@@ -13,16 +14,25 @@ from pakformat.payloads.animation import encode_animation
 from pakformat.payloads.packed_clip import encode_packed
 from pakformat.schema.animation import Channel
 
+# In metres: how closely root motion keeps the pose, unless a share of the tolerance is less.
+_ROOT_MOTION_ERROR = 1e-4
+_ROOT_MOTION_SHARE = 0.2
+
 
 def cook_animation(draft: AnimationDraft, settings: AnimationSettings, bench: Workbench) -> bytes:
-    clip = replace(draft.animation, channels=[_collapse(channel) for channel in draft.animation.channels])
-    is_wanted = settings.tolerance and clip.channels
-    packed = shrink(clip.channels, draft.nodes, settings.tolerance) if is_wanted else None
+    clip, tolerance = draft.animation, settings.tolerance
+    if settings.root_motion:
+        error = min(_ROOT_MOTION_SHARE * tolerance, _ROOT_MOTION_ERROR) or _ROOT_MOTION_ERROR
+        clip = in_place(clip, draft.nodes, settings.root_motion, tolerance or error, error)
+        tolerance = max(tolerance - error, 0)
+    clip = replace(clip, channels=[_collapse(channel) for channel in clip.channels])
+    is_wanted = tolerance and clip.channels
+    packed = shrink(clip.channels, draft.nodes, tolerance) if is_wanted else None
     if is_wanted and not packed:
         bench.note("it stays exact, as no packed form keeps within its tolerance; raise that to shrink it")
     played = [channel.unpack() for channel in packed] if packed else clip.channels
     clip.bounds = clip_bounds(played, bench.envelopes)
-    return encode_packed(clip.name, clip.extras, packed, clip.bounds) if packed else encode_animation(clip)
+    return encode_packed(clip, packed) if packed else encode_animation(clip)
 
 
 def _collapse(channel: Channel) -> Channel:

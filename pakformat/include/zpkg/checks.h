@@ -88,10 +88,10 @@ static inline uint32_t zpkg_vertex_size_(uint32_t vk_format) {
 }
 
 static inline zpkg_result zpkg_open_animation_(zpkg_animation *view, const void *payload, size_t size) {
-    enum { text_, info_, channels_, floats_, bounds_ };
-    static const uint32_t head_sizes[] = {1, 20, 40, 4, 24};
-    static const zpkg_layout_ layout = {"ZANM", 1, 3, 5, head_sizes};
-    zpkg_section_ s[5];
+    enum { text_, info_, channels_, floats_, bounds_, loop_, events_, root_motion_ };
+    static const uint32_t head_sizes[] = {1, 20, 40, 4, 24, 1, 12, 20};
+    static const zpkg_layout_ layout = {"ZANM", 1, 3, 8, head_sizes};
+    zpkg_section_ s[8];
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -102,6 +102,13 @@ static inline zpkg_result zpkg_open_animation_(zpkg_animation *view, const void 
     ZPKG_REQUIRE_(!s[bounds_].count || s[bounds_].count == s[info_].count);
     view->bounds = s[bounds_].count ? (const zpkg_box *)s[bounds_].data : NULL;
     view->bounds_count = s[bounds_].count;
+    ZPKG_REQUIRE_(!s[loop_].count || s[loop_].count == s[info_].count);
+    view->loop = s[loop_].count ? (const uint8_t *)s[loop_].data : NULL;
+    view->loop_count = s[loop_].count;
+    view->events = (const zpkg_event *)s[events_].data;
+    view->event_count = s[events_].count;
+    view->root_motion = (const zpkg_root_key *)s[root_motion_].data;
+    view->root_key_count = s[root_motion_].count;
     for (uint32_t n = 0; n < s[info_].count; n++) {
         const zpkg_animation_info *r = &view->info[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
@@ -116,14 +123,18 @@ static inline zpkg_result zpkg_open_animation_(zpkg_animation *view, const void 
         ZPKG_REQUIRE_(zpkg_within_(r->values, &s[floats_]));
         ZPKG_REQUIRE_(r->values.count >= 1);
     }
+    for (uint32_t n = 0; n < s[events_].count; n++) {
+        const zpkg_event *r = &view->events[n];
+        ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
+    }
     return ZPKG_OK;
 }
 
 static inline zpkg_result zpkg_open_packed_clip_(zpkg_packed_clip *view, const void *payload, size_t size) {
-    enum { text_, info_, heads_, keys_, bounds_ };
-    static const uint32_t head_sizes[] = {1, 32, 1, 1, 24};
-    static const zpkg_layout_ layout = {"ZANM", 2, 4, 5, head_sizes};
-    zpkg_section_ s[5];
+    enum { text_, info_, heads_, keys_, bounds_, loop_, events_, root_motion_ };
+    static const uint32_t head_sizes[] = {1, 32, 1, 1, 24, 1, 12, 20};
+    static const zpkg_layout_ layout = {"ZANM", 2, 4, 8, head_sizes};
+    zpkg_section_ s[8];
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -135,11 +146,22 @@ static inline zpkg_result zpkg_open_packed_clip_(zpkg_packed_clip *view, const v
     ZPKG_REQUIRE_(!s[bounds_].count || s[bounds_].count == s[info_].count);
     view->bounds = s[bounds_].count ? (const zpkg_box *)s[bounds_].data : NULL;
     view->bounds_count = s[bounds_].count;
+    ZPKG_REQUIRE_(!s[loop_].count || s[loop_].count == s[info_].count);
+    view->loop = s[loop_].count ? (const uint8_t *)s[loop_].data : NULL;
+    view->loop_count = s[loop_].count;
+    view->events = (const zpkg_event *)s[events_].data;
+    view->event_count = s[events_].count;
+    view->root_motion = (const zpkg_root_key *)s[root_motion_].data;
+    view->root_key_count = s[root_motion_].count;
     for (uint32_t n = 0; n < s[info_].count; n++) {
         const zpkg_packed_clip_info *r = &view->info[n];
         ZPKG_REQUIRE_(zpkg_is_text_(r->clip.name, view->text, view->text_size));
         ZPKG_REQUIRE_(zpkg_is_text_(r->clip.extras, view->text, view->text_size));
         ZPKG_REQUIRE_(r->channel_count >= 1);
+    }
+    for (uint32_t n = 0; n < s[events_].count; n++) {
+        const zpkg_event *r = &view->events[n];
+        ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
     }
     return ZPKG_OK;
 }

@@ -126,6 +126,12 @@ static inline zpkg_result zpkg_animation_unpack(zpkg_animation *animation, const
     animation->info = &packed->clip;
     animation->bounds = clip.bounds;
     animation->bounds_count = clip.bounds_count;
+    animation->loop = clip.loop;
+    animation->loop_count = clip.loop_count;
+    animation->events = clip.events;
+    animation->event_count = clip.event_count;
+    animation->root_motion = clip.root_motion;
+    animation->root_key_count = clip.root_key_count;
     animation->channels = channels;
     animation->floats = floats;
     animation->channel_count = packed->channel_count;

@@ -75,9 +75,12 @@ def influences(result, name, position):
     return {result.scene.entities[places[j]].name: w for j, w in zip(joints, weights, strict=True) if w}
 
 
-def test_a_vertex_keeps_its_four_heaviest_bones_with_a_note(skinned):
+def test_a_vertex_has_its_four_heaviest_bones_and_then_the_rest(skinned):
     assert influences(skinned, "six", (0, 0, 0)) == pytest.approx({str(n): (n + 1) / 18 for n in range(2, 6)})
-    assert [type(warning) for warning in skinned.warnings if "four joints" in warning] == [Note]
+    (primitive,) = skinned.mesh["six"].primitives
+    assert primitive.attributes["joints1"][0].tolist() == [1, 0, 0, 0]
+    assert primitive.attributes["weights1"][0] == pytest.approx([2 / 18, 1 / 18, 0, 0])
+    assert primitive.most_joints == 6
 
 
 def test_meshes_that_are_bound_alike_share_a_skin(skinned):

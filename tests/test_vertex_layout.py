@@ -142,6 +142,12 @@ def test_a_value_that_does_not_fit_is_an_error(source, item, words):
         cook(source, [["position", item, *["weights"] * ("joints" in item)]], quantize=True)
 
 
+@pytest.mark.parametrize(("red", "stored"), [(3, "f4"), (-0.5, "f4"), (1, "u1")])
+def test_without_a_layout_quantize_keeps_a_colour_outside_0_to_1(red, stored):
+    color = cook(model(COLOR_0=[[red, 0, 0]] * 3), [], quantize=True).attribute("color")
+    assert (color.values()[0].tolist(), color.data.dtype) == ([red, 0, 0, 1], stored)
+
+
 def test_a_named_uv_format_needs_no_scale_or_offset():
     uvs = cook(model(TEXCOORD_0=np.multiply(UVS, 0.2)), [["position", "uv0:rg16"]]).attribute("uv0")
     assert (uvs.data.max(), uvs.scale, uvs.offset) == (13107, (1, 1, 1), (0, 0, 0))
@@ -160,6 +166,10 @@ def test_a_named_uv_format_needs_no_scale_or_offset():
         ([["position", "TEXCOORD_1"]], "did you mean 'uv1'"),
         ([["position", "uv0:rgba8"]], "one of the formats rg32f, rg16f, rg16"),
         ([["position", "joints"]], "both joints and weights"),
+        ([["position", "joints", "weights", "joints1"]], "both joints1 and weights1"),
+        ([["position", "joints1", "weights1"]], "weights beside weights1"),
+        ([["position", "joints", "weights:rgba8", "joints1", "weights1"]], "one format for both"),
+        ([["position", "joints2"]], "known attributes"),
         ([["position", *(f"uv{n}" for n in range(16))]], "at most 16"),
     ],
 )

@@ -9,9 +9,8 @@ from cook_rules.drafts.uv_sets import UvSets, missing_uv_set
 if TYPE_CHECKING:
     from pakformat.arrays import Array
 
-KEEPS_FOUR_JOINTS = (
-    "some vertices follow more than four joints, and keep the four heaviest; limit them on export"
-)
+# A vertex's four heaviest joints, and its next four. In a draft, the weights of the first four alone sum to 1.
+JOINT_SETS = (("joints", "weights"), ("joints1", "weights1"))
 
 
 @dataclass
@@ -24,6 +23,7 @@ class PrimitiveDraft:
     normal_map_uv: int | None = None  # the UV set that the normal map of a material that it wears uses
     extras: str = ""
     sampled_uvs: tuple[int, ...] = ()  # those of its UV sets that its own materials sample
+    most_joints: int = 0  # that one vertex follows in the source, which may be more than are kept
 
     def check_uvs(
         self, sampled: Iterable[int], mesh: str, material: str, warn: Callable[[str], None]

@@ -138,6 +138,7 @@ class Packing(NamedTuple):
 
     is_rounded: bool = False  # its positions lose precision
     has_joints: bool | None = None  # whether every primitive has them, or none; None: as in the draft
+    weights: int = 4  # the most joints that a vertex keeps
 
 
 HULL = "hull"  # in place of a kind, for an envelope that holds what a kind's `hull` gave

@@ -81,7 +81,10 @@ def place(primitive, worlds, material, weights, joints):
     }
     if not is_skinned:
         return [Placed(primitive, world, material, deformed) for world in worlds]
-    shares, numbers = (primitive.attribute(name).values() for name in ("weights", "joints"))
+    shares, numbers = (
+        np.hstack([own.values() for own in map(primitive.attribute, (name, f"{name}1")) if own])
+        for name in ("weights", "joints")
+    )
     matrices = np.einsum("vj,vjrc->vrc", shares, joints[numbers, :3])
     for name, rows in deformed.items():
         deformed[name] = np.einsum("vrc,vc->vr", matrices[:, :, :3], rows)

@@ -35,7 +35,10 @@ class Poser:
         if entity.skin >= 0 and primitive.attribute("joints"):
             skin = scene.skins[entity.skin]
             palette = worlds[skin.joints] @ skin.inverse_binds.reshape(-1, 4, 4).swapaxes(1, 2)
-            weights, joints = (primitive.attribute(name).values() for name in ("weights", "joints"))
+            weights, joints = (
+                np.hstack([a.values() for a in primitive.attributes if a.semantic.startswith(name)])
+                for name in ("weights", "joints")
+            )
             return [np.einsum("vrc,vc->vr", np.einsum("vj,vjrc->vrc", weights, palette[joints]), points)]
         copies = (
             [np.eye(4)]

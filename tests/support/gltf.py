@@ -6,6 +6,7 @@ from uuid import UUID
 from cook_rules.drafts.source import Link, Linker, Source
 from cook_rules.importers.gltf.parts import read
 from cook_rules.importers.settings import ImportSettings
+from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.mesh import MeshSettings
 from cook_rules.kinds.mesh.cook import cook_mesh
 from pakformat.payloads import load_mesh
@@ -26,5 +27,12 @@ def drafts(model):
 
 
 def only_primitive(model, **settings):
-    (primitive,) = load_mesh(cook_mesh(drafts(model)[0]["mesh/M"], MeshSettings(**settings), None)).primitives
+    (primitive,) = cooked_mesh(drafts(model)[0]["mesh/M"], **settings)[0].primitives
     return primitive
+
+
+def cooked_mesh(draft, threads=1, **settings):
+    """The mesh, and its warnings and notes."""
+    said = []
+    bench = Workbench(threads, said.append, said.append)
+    return load_mesh(cook_mesh(draft, MeshSettings(**settings), bench)), said

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from uuid import UUID
 
 import numpy as np
@@ -10,7 +11,7 @@ from pakformat.container.mount import Mount
 from pakformat.payloads import load_mesh
 from pakformat.schema.mesh import Attribute, Mesh, Primitive
 from pakformat.schema.scene import Entity
-from pakformat.schema.vertices import split_semantic
+from pakformat.schema.vertices import join_semantic, split_semantic
 from zpkg_tools.export.gltf_builder import INDICES, VERTICES, GltfBuilder, Json, labels
 from zpkg_tools.export.gltf_materials import MaterialExporter
 
@@ -88,6 +89,9 @@ class MeshExporter:
         for attribute in primitive.attributes:
             meaning, number = split_semantic(attribute.semantic)
             name = f"{_NAMES_OF_SETS[meaning]}_{number}" if meaning in _NAMES_OF_SETS else meaning.upper()
+            # glTF wants joint 0 wherever a weight is 0, which rounding may have made it.
+            if meaning == "joints" and (weights := primitive.attribute(join_semantic("weights", number))):
+                attribute = replace(attribute, data=attribute.data * (weights.data > 0))
             groups[attribute.target + 1][name] = self._attribute(attribute)
         for prefix, filler in _FILLERS.items():  # glTF allows no gap among the sets
             last = max(
@@ -115,5 +119,7 @@ class MeshExporter:
 
 
 def _without_skin(described: Json) -> Json:
-    kept = {name: at for name, at in described["attributes"].items() if name not in ("JOINTS_0", "WEIGHTS_0")}
+    kept = {
+        name: at for name, at in described["attributes"].items() if not name.startswith(("JOINTS", "WEIGHTS"))
+    }
     return described | {"attributes": kept}

@@ -29,6 +29,7 @@ def add_deformers(
     if skinning:
         for primitive, own in zip(primitives, points, strict=True):
             primitive.attributes |= {semantic: rows[own] for semantic, rows in skinning.attributes.items()}
+            primitive.most_joints = int(skinning.counts[own].max())
     if targets:
         budget.spend(24 * sum(map(len, points)) * len(targets), "its blend shapes")
         _add_targets(source, mesh, draft, points, targets)

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cook_rules.drafts.mesh import KEEPS_FOUR_JOINTS
-from cook_rules.drafts.source import Note, Source
+from cook_rules.drafts.source import Source
 from cook_rules.errors import CookError
+from cook_rules.importers.influences import MOST_KEPT, heaviest
 from cook_rules.importers.polygons import require_finite
 from pakformat.arrays import Array
 
@@ -24,6 +24,7 @@ class Skinning(NamedTuple):
     name: str
     joints: list[Joint]
     attributes: dict[str, Array]  # joints and weights, a row for each of the mesh's vertices
+    counts: Array  # of the joints that each vertex follows
 
 
 def read_skinning(source: Source, scene: Any, mesh: Any, label: str) -> Skinning | None:
@@ -48,7 +49,8 @@ def read_skinning(source: Source, scene: Any, mesh: Any, label: str) -> Skinning
         weights = np.append(weights, np.ones(len(loose)))
     if len(joints) > _MOST_JOINTS:
         raise CookError(f"{label!r} has over {_MOST_JOINTS} bones; split it")
-    return Skinning(skins[0].name, list(joints), _heaviest_four(source, numbers, vertices, weights))
+    numbers, weights, counts = _as_rows(numbers, vertices, weights)
+    return Skinning(skins[0].name, list(joints), heaviest(numbers, weights), counts)
 
 
 def _clusters(
@@ -74,17 +76,17 @@ def _warn_of_losses(source: Source, skins: list[Any], mesh: Any, label: str) -> 
         )
 
 
-def _heaviest_four(source: Source, joints: Array, vertices: Array, weights: Array) -> dict[str, Array]:
-    """From a list of influences, in which every vertex has one or more."""
+def _as_rows(joints: Array, vertices: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """From a list of influences to each vertex's joints, its weights, and how many it has.
+
+    One vertex may have hundreds, so a row holds only those that may be kept.
+    """
     pairs, which = np.unique(vertices * _MOST_JOINTS + joints, return_inverse=True)
     weights = np.bincount(which, weights)
     order = np.lexsort((-weights, pairs // _MOST_JOINTS))
     (vertices, joints), weights = np.divmod(pairs[order], _MOST_JOINTS), weights[order]
-    ranks = np.arange(len(vertices)) - np.searchsorted(vertices, vertices)
-    if not (kept := ranks < 4).all():
-        source.warn(Note(KEEPS_FOUR_JOINTS))
-    shape, places = (vertices[-1] + 1, 4), (vertices[kept], ranks[kept])
-    numbers, shares = np.zeros(shape, np.uint16), np.zeros(shape, np.float32)
-    shares[places] = weights[kept] / np.bincount(vertices[kept], weights[kept])[vertices[kept]]
-    numbers[places] = joints[kept]
-    return {"joints": np.where(shares > 0, numbers, 0), "weights": shares}
+    ranks, counts = np.arange(len(vertices)) - np.searchsorted(vertices, vertices), np.bincount(vertices)
+    shape, kept = (len(counts), min(counts.max(), MOST_KEPT)), ranks < MOST_KEPT
+    numbers, shares, places = np.zeros(shape, np.uint16), np.zeros(shape), (vertices[kept], ranks[kept])
+    numbers[places], shares[places] = joints[kept], weights[kept]
+    return numbers, shares, counts

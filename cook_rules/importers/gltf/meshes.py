@@ -11,9 +11,10 @@ from cook_rules.importers.gltf.document import Document
 from cook_rules.importers.gltf.draco import decode_draco
 from cook_rules.importers.gltf.materials import normal_map_uv, sampled_uv_sets
 from cook_rules.importers.gltf.schema import broken, item
-from cook_rules.importers.gltf.skinning import heaviest_four, read_influences
+from cook_rules.importers.gltf.skinning import read_influences, skin_attributes
 from cook_rules.importers.gltf.variants import materials_by_variant
 from cook_rules.importers.gltf.vertices import Streams, clear_broken_directions, read_attributes, read_targets
+from cook_rules.importers.influences import weighted_joints
 from cook_rules.importers.polygons import require_finite
 from cook_rules.parsing.text import encode_json
 from pakformat.arrays import Array
@@ -80,8 +81,7 @@ def joints_in_use(document: Document, mesh: schema.Mesh) -> set[int]:
     used: set[int] = set()
     for given in drawn_primitives(document, mesh):
         if influences := read_influences(document, given, _unpack(document, given)[0]):
-            joints, weights = heaviest_four(influences, document.source.warn)
-            used.update(np.flatnonzero(np.bincount(joints[weights > 0])).tolist())
+            used |= weighted_joints(skin_attributes(influences)[0])
     return used
 
 
@@ -95,8 +95,9 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     mode = given.mode if indices is None else _TRIANGLES
     attributes = read_attributes(document, given, unpacked)
     targets = read_targets(document, given, attributes)
-    if influences := read_influences(document, given, unpacked):
-        attributes["joints"], attributes["weights"] = heaviest_four(influences, document.source.warn)
+    influences = read_influences(document, given, unpacked)
+    skin, most_joints = skin_attributes(influences) if influences else ({}, 0)
+    attributes |= skin
     count = len(attributes["position"])
     if indices is None:
         document.budget.spend(4 * count, "its indices")
@@ -125,7 +126,10 @@ def _primitive(document: Document, given: schema.Primitive) -> PrimitiveDraft:
     if "normal" not in attributes:
         moving = sum("position" in target for target in targets)
         document.budget.spend(12 * moving * len(indices), "making normals for its morph targets")
-    return PrimitiveDraft(topology, attributes, indices, targets=targets, extras=encode_json(given.extras))
+    extras = encode_json(given.extras)
+    return PrimitiveDraft(
+        topology, attributes, indices, targets=targets, extras=extras, most_joints=most_joints
+    )
 
 
 def _cut_to_one_count(document: Document, groups: list[Streams], indices: Array) -> None:

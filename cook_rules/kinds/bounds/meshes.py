@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from cook_rules.drafts.mesh import MeshDraft, PrimitiveDraft
+from cook_rules.drafts.mesh import JOINT_SETS, MeshDraft, PrimitiveDraft
 from cook_rules.drafts.source import Packing
 from cook_rules.kinds.bounds.hulls import DIRECTIONS, corners_of, from_ranges, project, widened
 from pakformat.arrays import Array
@@ -27,6 +27,7 @@ class _Group(msgspec.Struct, array_like=True):
     targets: list[int]  # those that move any of its vertices
     # At rest. With targets, also under any weights from 0 to 1; and for each, at full weight and of its displacements.
     hulls: bytes
+    is_light: bool  # the joint moves these vertices only if they keep eight weights
 
 
 class _Envelope(msgspec.Struct, array_like=True):
@@ -37,25 +38,28 @@ class _Envelope(msgspec.Struct, array_like=True):
 def mesh_envelope(draft: MeshDraft) -> bytes:
     groups = []
     for number, primitive in enumerate(draft.primitives):
-        for joint, vertices in _vertices_by_joint(primitive):
+        for joint, is_light, vertices in _vertices_by_joint(primitive):
             targets, hulls = _measure(primitive, vertices)
-            groups.append(_Group(number, joint, targets, hulls.astype("<f8").tobytes()))
+            groups.append(_Group(number, joint, targets, hulls.astype("<f8").tobytes(), is_light))
     weights = [float(np.float32(weight)) for _, weight in draft.targets]
     return msgspec.msgpack.encode(_Envelope(weights, groups))
 
 
-def _vertices_by_joint(primitive: PrimitiveDraft) -> Iterator[tuple[int, Array]]:
-    """Those that are drawn. The others may lie anywhere."""
-    is_used = np.zeros(len(primitive.attributes["position"]), bool)
+def _vertices_by_joint(primitive: PrimitiveDraft) -> Iterator[tuple[int, bool, Array]]:
+    """Those that are drawn, as the others may lie anywhere. True marks a joint that is not among their first four."""
+    attributes = primitive.attributes
+    is_used = np.zeros(len(attributes["position"]), bool)
     is_used[primitive.indices] = True
-    if "joints" not in primitive.attributes:
-        yield NONE, is_used.nonzero()[0]
-        return
-    vertices, places = ((primitive.attributes["weights"] > 0) & is_used[:, None]).nonzero()
-    joints = primitive.attributes["joints"][vertices, places]
-    order = np.argsort(joints, kind="stable")
-    numbers, starts = np.unique(joints[order], return_index=True)
-    yield from zip(numbers.tolist(), np.split(vertices[order], starts[1:]), strict=False)
+    if "joints" not in attributes:
+        yield NONE, False, is_used.nonzero()[0]
+    for is_light, (joints_name, weights_name) in zip((False, True), JOINT_SETS, strict=True):
+        if joints_name in attributes:
+            vertices, places = ((attributes[weights_name] > 0) & is_used[:, None]).nonzero()
+            joints = attributes[joints_name][vertices, places]
+            order = np.argsort(joints, kind="stable")
+            numbers, starts = np.unique(joints[order], return_index=True)
+            for joint, own in zip(numbers.tolist(), np.split(vertices[order], starts[1:]), strict=False):
+                yield joint, is_light, own
 
 
 def _measure(primitive: PrimitiveDraft, vertices: Array) -> tuple[list[int], Array]:
@@ -121,6 +125,7 @@ class MeshHulls:
         self.groups = [
             Group(g.primitive, g.joint, g.targets, np.frombuffer(g.hulls, "<f8").reshape(-1, len(DIRECTIONS)))
             for g in stored.groups
+            if packing.weights == 8 or not g.is_light
         ]
         if packing.has_joints is not None:  # a layout drops them, or fills them in with joint 0
             for group in self.groups:

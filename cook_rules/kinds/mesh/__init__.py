@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, NamedTuple
 
 from cook_rules.drafts.mesh import MeshDraft
@@ -9,10 +10,24 @@ from cook_rules.drafts.source import Packing
 from cook_rules.drafts.uv_sets import SAMPLED, TANGENTS
 from cook_rules.errors import missing_extra
 from cook_rules.kinds.kind import Circumstances, Estimate, Kind
-from cook_rules.kinds.mesh.layout import VertexLayout, has_grid, items_of, parse_layout, usual_format
+from cook_rules.kinds.mesh.layout import (
+    VertexLayout,
+    has_grid,
+    items_of,
+    parse_layout,
+    usual_format,
+    weights_kept,
+)
 from cook_rules.parsing import values
 from cook_rules.parsing.settings import Pairs
 from cook_rules.versions import library_versions
+
+
+def _weights(value: object) -> int:
+    with suppress(ValueError):
+        if (count := values.whole_number(4, 8)(value)) in (4, 8):
+            return count
+    raise ValueError("4 or 8")
 
 
 class MeshSettings(NamedTuple):
@@ -23,6 +38,7 @@ class MeshSettings(NamedTuple):
     meshlets: Annotated[bool, values.boolean] = False
     meshlet_vertices: Annotated[int, values.whole_number(3, 256)] = 64
     meshlet_triangles: Annotated[int, values.whole_number(4, 512)] = 124
+    weights: Annotated[int, _weights] = 4
     vertex_layout: Annotated[VertexLayout, parse_layout] = ()
     dropped_uv: int | None = None  # a UV set that an entity's material samples, and the layout lacks
     override_uv: int | None = None  # the UV set of the normal map that an entity shows it in
@@ -74,9 +90,12 @@ def _envelope(draft: MeshDraft) -> bytes:
 
 def _packing(chosen: Mapping[str, Any]) -> Packing:
     quantize = chosen.get("quantize", False)
-    if declared := items_of(chosen.get("vertex_layout", ()), quantize):
-        return Packing(declared["position"].format != usual_format("position", False), "joints" in declared)
-    return Packing(quantize)
+    declared = items_of(chosen.get("vertex_layout", ()), quantize)
+    weights = weights_kept(declared, chosen.get("weights", 4))
+    if not declared:
+        return Packing(quantize, None, weights)
+    is_rounded = declared["position"].format != usual_format("position", False)
+    return Packing(is_rounded, "joints" in declared, weights)
 
 
 KIND = Kind(

@@ -7,7 +7,9 @@ import numpy as np
 from cook_rules.drafts.mesh import MeshDraft, PrimitiveDraft
 from cook_rules.kinds.mesh import MeshSettings
 from cook_rules.kinds.mesh.directions import complete_normals, complete_tangents, unit
+from cook_rules.kinds.mesh.layout import weights_kept
 from cook_rules.kinds.mesh.vertices import Geometry
+from cook_rules.kinds.mesh.weights import keep_weights
 from pakformat.arrays import Array
 from pakformat.schema.vertices import split_semantic
 
@@ -18,6 +20,7 @@ _FILLERS: dict[str, Array] = {
     "color": np.array([1, 1, 1, 1], np.float32),
     "joints": np.array([0, 0, 0, 0], np.uint16),
     "weights": np.array([1, 0, 0, 0], np.float32),
+    "weights1": np.array([0, 0, 0, 0], np.float32),
 }
 
 
@@ -26,6 +29,7 @@ def complete(draft: PrimitiveDraft, settings: MeshSettings, declared: Collection
     groups = enumerate([draft.attributes, *draft.targets], -1)
     streams = {(semantic, target): values for target, group in groups for semantic, values in group.items()}
     geometry = Geometry(streams, np.ascontiguousarray(draft.indices, np.uint32))
+    keep_weights(geometry, weights_kept(declared, settings.weights))
     is_surface = draft.topology == "triangles"
     uv_set = settings.override_uv if draft.normal_map_uv is None else draft.normal_map_uv
     tangent_uvs = (f"uv{uv_set or 0}", -1)
@@ -63,7 +67,7 @@ def complete(draft: PrimitiveDraft, settings: MeshSettings, declared: Collection
 
 def _fill(geometry: Geometry, semantic: str) -> None:
     if (semantic, -1) not in geometry.streams:
-        filler = _FILLERS[split_semantic(semantic)[0]]
+        filler = _FILLERS[semantic if semantic in _FILLERS else split_semantic(semantic)[0]]
         geometry.streams[semantic, -1] = np.tile(filler, (len(geometry.positions), 1))
 
 

@@ -11,12 +11,13 @@ from cook_rules.drafts.rows import column_bounds
 from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.mesh import MeshSettings
 from cook_rules.kinds.mesh.attributes import complete, losses
-from cook_rules.kinds.mesh.layout import Item, has_grid, items_of
+from cook_rules.kinds.mesh.layout import Item, has_grid, items_of, weights_kept
 from cook_rules.kinds.mesh.lods import simplify
 from cook_rules.kinds.mesh.meshlets import build_meshlets
 from cook_rules.kinds.mesh.order import cache_order
-from cook_rules.kinds.mesh.packing import Grid, own_item, pack_attribute, pack_displacements
+from cook_rules.kinds.mesh.packing import Grid, own_item, pack_attribute, pack_displacements, pack_weights
 from cook_rules.kinds.mesh.vertices import Geometry, join
+from cook_rules.kinds.mesh.weights import lost_weights
 from pakformat.payloads.mesh import Mapper, encode_mesh
 from pakformat.schema.mesh import Attribute, Lod, Mesh, MorphTarget, Primitive
 from pakformat.schema.vertices import semantic_code
@@ -29,6 +30,8 @@ def cook_mesh(draft: MeshDraft, settings: MeshSettings, bench: Workbench) -> byt
     declared = items_of(settings.vertex_layout, settings.quantize)
     for warning in losses(draft, settings, declared) if declared else ():
         bench.warn(warning)
+    if note := lost_weights(draft, weights_kept(declared, settings.weights), declared):
+        bench.note(note)
     is_large = sum(len(p.indices) for p in draft.primitives) >= _THREADED_INDICES * len(draft.primitives)
     if not is_large or bench.threads == 1:
         return _cook(draft, settings, declared, map)
@@ -77,9 +80,10 @@ def _pack(
         (semantic, target), values = name, geometry.streams[name]
         if target >= 0:
             return pack_displacements(semantic, target, values)
-        return pack_attribute(
-            declared.get(semantic) or own_item(semantic, values, settings.quantize), values, grid
-        )
+        item = declared.get(semantic) or own_item(semantic, values, settings.quantize)
+        if semantic.startswith("weights"):
+            return pack_weights(item, geometry.streams["weights", -1], geometry.streams.get(("weights1", -1)))
+        return pack_attribute(item, values, grid)
 
     names = sorted(geometry.streams, key=lambda name: (name[1], semantic_code(name[0])))
     attributes = list(mapper(pack_stream, names))  # positions are first

@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from cook_rules.drafts.mesh import JOINT_SETS
 from cook_rules.errors import nearest
 
 VertexLayout = Sequence[Sequence[str]]  # for each buffer, items such as "normal" and "uv0:rg16f"
@@ -12,8 +14,8 @@ VertexLayout = Sequence[Sequence[str]]  # for each buffer, items such as "normal
 GRID_FORMAT = "rgba16"  # positions in it are steps on their model's grid
 _MAX_ATTRIBUTES = 16  # the least maxVertexInputAttributes that Vulkan allows
 _SHAPE = 'a list of buffers, each a list of attributes, such as [["position"], ["normal", "uv0:rg16f"]]'
-_NAME = re.compile(r"(position|normal|tangent|joints|weights)0?|(uv|color)([0-9]{0,3})")
-_USUAL_NAMES = ("position", "normal", "tangent", "uv0", "uv1", "color", "color1", "joints", "weights")
+_NAME = re.compile(r"(position|normal|tangent)0?|(joints|weights)[01]?|(uv|color)[0-9]{0,3}")
+_USUAL_NAMES = ("position", "normal", "tangent", "uv0", "uv1", "color", "color1", *chain(*JOINT_SETS))
 
 
 class _Formats(NamedTuple):
@@ -62,6 +64,11 @@ def has_grid(layout: VertexLayout, quantize: bool) -> bool:
     return items_of(layout, quantize)["position"].format == GRID_FORMAT if layout else quantize
 
 
+def weights_kept(declared: Collection[str], setting: int) -> int:
+    """For each vertex. A layout decides, if there is one."""
+    return (8 if "weights1" in declared else 4) if declared else setting
+
+
 def parse_layout(value: object) -> VertexLayout:
     """Takes lists, or JSON text. An empty one means no layout."""
     layout = tuple(tuple(map(_parse_item, buffer)) for buffer in _buffers(value))
@@ -72,8 +79,12 @@ def parse_layout(value: object) -> VertexLayout:
         raise ValueError(f"a layout that has {repeated[0]} only once")
     if layout and "position" not in semantics:
         raise ValueError("a layout that has position")
-    if ("joints" in semantics) != ("weights" in semantics):
-        raise ValueError("a layout that has both joints and weights, or neither")
+    for joints, weights in JOINT_SETS:
+        if (joints in semantics) != (weights in semantics):
+            raise ValueError(f"a layout that has both {joints} and {weights}, or neither")
+    named = dict(text.partition(":")[::2] for buffer in layout for text in buffer)
+    if "weights1" in named and named["weights1"] != named.get("weights"):  # or they could not sum to 1
+        raise ValueError("a layout that has weights beside weights1, and names one format for both or none")
     return layout
 
 
@@ -93,10 +104,11 @@ def _buffers(value: object) -> VertexLayout:
 def _parse_item(text: str) -> str:
     """In one spelling, so that `Color0` and `color` give one key."""
     name, colon, named = (word.strip() for word in text.lower().partition(":"))
-    if not (match := _NAME.fullmatch(name)):
+    if not _NAME.fullmatch(name):
         meant = nearest(name.replace("texcoord", "uv"), _USUAL_NAMES)
         raise ValueError(f"a layout of known attributes (did you mean {meant!r} for {name!r}?)")
-    meaning, number = match[1] or match[2], int(match[3] or 0)
+    meaning = name.rstrip("0123456789")
+    number = int(name.removeprefix(meaning) or 0)
     semantic = f"{meaning}{number}" if number or meaning == "uv" else meaning
     plain, quantized, others = _formats_of(semantic)
     if colon and named not in (allowed := dict.fromkeys((plain, *others, quantized))):

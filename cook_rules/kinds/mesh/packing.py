@@ -19,12 +19,29 @@ _UV_STEPS = 2**12 - 1
 
 def own_item(semantic: str, values: Array, quantize: bool) -> Item:
     """How an attribute is stored where there is no layout."""
-    has_few_joints = semantic == "joints" and values.max() < 256
-    return Item(semantic, "rgba8_uint" if has_few_joints else usual_format(semantic, quantize))
+    if semantic.startswith("joints") and values.max() < 256:
+        return Item(semantic, "rgba8_uint")
+    if quantize and semantic.startswith("color"):  # one outside 0 to 1 stays as floats
+        quantize = _misfit(values, VERTEX_FORMATS[_CODES[usual_format(semantic, True)]]) is None
+    return Item(semantic, usual_format(semantic, quantize))
 
 
 def pack_displacements(semantic: str, target: int, values: Array) -> Attribute:
     return Attribute(semantic, _CODES["rgb32f"], values.astype("<f4", copy=False), target=target)
+
+
+def pack_weights(item: Item, heaviest: Array, lighter: Array | None) -> Attribute:
+    """One of the two sets. They are rounded together, so that they still sum to 1."""
+    stored = VERTEX_FORMATS[_CODES[item.format]]
+    weights = heaviest if lighter is None else np.hstack([heaviest, lighter])
+    if stored.is_normalised:
+        whole = np.iinfo(stored.dtype).max
+        weights = np.rint(weights * whole).astype(np.int32)
+        weights[:, 0] += whole - weights.sum(1)  # the heaviest takes the rounding
+    own = weights[:, :4] if item.semantic == "weights" else weights[:, 4:]
+    return Attribute(
+        item.semantic, _CODES[item.format], np.ascontiguousarray(own, stored.dtype), buffer=item.buffer
+    )
 
 
 def pack_attribute(item: Item, values: Array, grid: Grid | None) -> Attribute:
@@ -42,8 +59,6 @@ def pack_attribute(item: Item, values: Array, grid: Grid | None) -> Attribute:
         _store_in_range(attribute, values, low, np.where(extent > 0, extent, 1) / steps)
     elif item.format == "rgba8_snorm":
         attribute.data = _octahedral_steps(values)
-    elif item.semantic == "weights":
-        attribute.data = _weight_steps(values, stored)
     else:
         if item.buffer >= 0:
             _require_fit(item.semantic, values, stored)
@@ -58,31 +73,29 @@ def _limits(stored: VertexFormat) -> tuple[float, float]:
     return float(limits.min), float(limits.max)
 
 
-def _require_fit(semantic: str, values: Array, stored: VertexFormat) -> None:
-    """What is under half a step outside is only rounded, like any other value."""
+def _misfit(values: Array, stored: VertexFormat) -> float | None:
+    """A value that the format cannot hold. What is under half a step outside is only rounded, like any other."""
     low, high = _limits(stored)
-    is_direction = semantic in ("normal", "tangent")  # which are unit length already
     slack = 0.5 / np.iinfo(stored.dtype).max if stored.is_normalised else 0
-    for value in () if is_direction else (float(values.max()), float(values.min())):
-        if not low - slack <= value <= high + slack:
-            raise CookError(
-                f"its attribute {semantic} has the value {value:g}, and the format {stored.name} holds only "
-                f'{low:g} to {high:g}; write "{semantic}:{usual_format(semantic, False)}" in vertex_layout, '
-                "or change the model"
-            )
+    extremes = (float(values.max()), float(values.min()))
+    return next((value for value in extremes if not low - slack <= value <= high + slack), None)
+
+
+def _require_fit(semantic: str, values: Array, stored: VertexFormat) -> None:
+    is_direction = semantic in ("normal", "tangent")  # which are unit length already
+    if not is_direction and (value := _misfit(values, stored)) is not None:
+        low, high = _limits(stored)
+        raise CookError(
+            f"its attribute {semantic} has the value {value:g}, and the format {stored.name} holds only "
+            f'{low:g} to {high:g}; write "{semantic}:{usual_format(semantic, False)}" in vertex_layout, '
+            "or change the model"
+        )
 
 
 def _rounded(values: Array, stored: VertexFormat) -> Array:
     if stored.is_normalised:
         values = np.rint(np.clip(values, *_limits(stored)) * np.iinfo(stored.dtype).max)
     return _widened(values, stored.dtype)
-
-
-def _weight_steps(weights: Array, stored: VertexFormat) -> Array:
-    whole = np.iinfo(stored.dtype).max
-    steps = np.rint(weights * whole).astype(np.int32)
-    steps[:, 0] += whole - steps.sum(1)  # the heaviest takes the rounding, so that they still sum to 1
-    return steps.astype(stored.dtype)
 
 
 def _octahedral_steps(vectors: Array) -> Array:

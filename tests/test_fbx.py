@@ -452,16 +452,6 @@ def test_a_smoothed_cage_and_a_blender_tiling_are_warned_of():
     assert any("subdivision surfaces" in warning for warning in result.warnings)
 
 
-def test_an_lod_group_shows_only_its_first_level():
-    fbx = Fbx()
-    group = fbx.node("group", {}, fbx.add("NodeAttribute", "group", "LodGroup", ""))
-    for name in ("fine", "coarse", "coarsest"):
-        fbx.node(name, {}, fbx.triangle(name), parent=group)
-    result = imported(fbx.data())
-    assert [name for name, entity in result.entity.items() if not entity.hidden] == ["group", "fine"]
-    assert not result.warnings
-
-
 def test_a_normal_that_is_not_finite_is_left_for_the_cooker_to_make():
     fbx = Fbx()
     fbx.node("m", {}, fbx.triangle("m", normals=True))

@@ -42,12 +42,21 @@ class MeshDraft:
     targets: list[tuple[str, float]] = field(default_factory=list)
     extras: str = ""
     primitives_are_named: bool = False  # a scene refers to them by number, so they must stay apart
+    # Authored levels of detail, after `primitives`, which are the finest. Each has the cooked primitives that it draws,
+    # by number. Those that only coarser levels draw are numbered last.
+    levels: list[dict[int, PrimitiveDraft]] = field(default_factory=list)
+
+    def all_levels(self) -> list[dict[int, PrimitiveDraft]]:
+        return [dict(enumerate(self.primitives)), *self.levels]
+
+    def all_primitives(self) -> list[PrimitiveDraft]:
+        return [primitive for level in self.all_levels() for primitive in level.values()]
 
     def uv_sets(self) -> UvSets | None:
         """None if it has no triangles."""
         each = [
             {int(semantic[2:]) for semantic in primitive.attributes if semantic.startswith("uv")}
-            for primitive in self.primitives
+            for primitive in self.all_primitives()
             if primitive.topology == "triangles"
         ]
         return UvSets(tuple(sorted(set.intersection(*each)))) if each else None
@@ -59,6 +68,8 @@ class MeshDraft:
     def extent(self) -> float:
         from cook_rules.drafts.rows import column_bounds  # it needs numpy, which only workers load
 
-        bounds = [column_bounds(primitive.attributes["position"]).tolist() for primitive in self.primitives]
+        bounds = [
+            column_bounds(primitive.attributes["position"]).tolist() for primitive in self.all_primitives()
+        ]
         axes = zip(*(corner for pair in bounds for corner in pair), strict=True)
         return max((max(axis) - min(axis) for axis in axes), default=0)

@@ -43,7 +43,9 @@ def placed_primitives(mount, scene_name, clip=None, time=0):
             weights = entity.weights or [weight for _, weight in mesh.targets]
             joints = joint_matrices(scene.skins[entity.skin], worlds) if entity.skin >= 0 else None
             for number, primitive in enumerate(mesh.primitives):
-                if entity.primitive in (-1, number):
+                if entity.primitive in (-1, number) and len(
+                    primitive.indices
+                ):  # some are only for coarser LODs
                     uuid = worn or dict(enumerate(entity.materials)).get(primitive.material_slot)
                     material = load_material(mount.read(uuid)) if uuid else Material()
                     yield from place(primitive, copies_of(entity, world), material, weights, joints)

@@ -369,7 +369,7 @@ typedef struct zpkg_attribute {
 } zpkg_attribute;
 ZPKG_ASSERT_SIZE_(zpkg_attribute, 52);
 
-/* A level of detail: indices of its primitive's vertices. */
+/* A level of detail: indices of its primitive's vertices. There are none if that level does not draw it. */
 typedef struct zpkg_lod {
     uint32_t index_count;
     zpkg_span data; /* in `data` */

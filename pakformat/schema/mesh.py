@@ -102,7 +102,7 @@ class Meshlets:
 
 @dataclass
 class Lod:
-    """A level of detail: indices of its primitive's vertices."""
+    """A level of detail: indices of its primitive's vertices. There are none if that level does not draw it."""
 
     indices: Array = field(default_factory=lambda: np.zeros(0))
     index_count: U32 = field(default=0, kw_only=True)

@@ -18,6 +18,8 @@ from zpkg_tools.export.gltf_materials import MaterialExporter
 _NAMES_OF_SETS = {"uv": "TEXCOORD", "color": "COLOR", "joints": "JOINTS", "weights": "WEIGHTS"}
 _FILLERS = {"TEXCOORD_": (0.0, 0.0), "COLOR_": (1.0, 1.0, 1.0, 1.0)}
 _MODES = {"points": 0, "lines": 1, "line_strip": 3, "triangles": 4}
+_INSTANCING = "EXT_mesh_gpu_instancing"
+_SHARED_BY_LEVELS = ("translation", "rotation", "scale", "skin", "weights")
 
 VariantSwap = tuple[int, int, UUID]  # the exported variant, a primitive and its material there
 
@@ -28,6 +30,8 @@ class MeshExporter:
         self._materials = MaterialExporter(mount, out)
         self._geometry: dict[UUID, tuple[Mesh, list[Json]]] = {}
         self._dressed: dict[object, int] = {}
+        self._indices: dict[object, int] = {}
+        self._coarser: dict[int, list[int]] = {}  # by the finest level's mesh
 
     def add(self, entity: Entity, override: UUID | None, swaps: Sequence[VariantSwap]) -> int | None:
         """In glTF a mesh names its materials, so each outfit of one geometry is a mesh of its own."""
@@ -41,24 +45,50 @@ class MeshExporter:
         mesh, described = self._geometry[entity.mesh]
         outfit = (entity.mesh, entity.primitive, entity.skin >= 0, override, *entity.materials, *swaps)
         if described and outfit not in self._dressed:
-            name = re.sub(r"^.*#mesh/|~\d+$", "", self._mount.entry(entity.mesh).path)
-            item = labels(name, mesh.extras)
             mappings: dict[int, dict[UUID, list[int]]] = {}
             for variant, number, material in () if override else swaps:
                 mappings.setdefault(number, {}).setdefault(material, []).append(variant)
-            item["primitives"], by_slot = [], dict(enumerate(entity.materials))
+            by_slot, levels = dict(enumerate(entity.materials)), list[list[Json]]()
+            levels += ([] for _ in range(max(len(primitive.lods) for primitive in mesh.primitives)))
             for n, primitive in enumerate(mesh.primitives):
                 if entity.primitive in (-1, n) and primitive.topology in _MODES:
                     worn = override or by_slot.get(primitive.material_slot)
                     dressed = self._dress(described[n], primitive, worn, mappings.get(n, {}))
-                    is_skinned = entity.skin >= 0 or primitive.looks_skinned
-                    item["primitives"].append(dressed if is_skinned else _without_skin(dressed))
-            if mesh.targets:
-                item["weights"] = [weight for _, weight in mesh.targets]
-                if any(name for name, _ in mesh.targets) and isinstance(item.setdefault("extras", {}), dict):
-                    item["extras"]["targetNames"] = [name for name, _ in mesh.targets]
-            self._dressed[outfit] = self._out.add("meshes", item)
+                    if entity.skin < 0 and not primitive.looks_skinned:
+                        dressed = _without_skin(dressed)
+                    for level, drawn in enumerate(levels):
+                        if (indices := self._indices_of(entity.mesh, n, level)) is not None:
+                            drawn.append(dressed | {"indices": indices})
+            name = re.sub(r"^.*#mesh/|~\d+$", "", self._mount.entry(entity.mesh).path)
+            if added := [self._add_level(mesh, name, *level) for level in enumerate(levels) if level[1]]:
+                self._dressed[outfit], self._coarser[added[0]] = added[0], added[1:]
         return self._dressed.get(outfit)
+
+    def add_coarser_nodes(self) -> None:
+        """Once all other nodes are there. MSFT_lod gives each coarser level a node, which is in no scene."""
+        for node in list(self._out.root.get("nodes", ())):
+            if meshes := self._coarser.get(node.get("mesh")):
+                alike = {key: node[key] for key in _SHARED_BY_LEVELS if key in node}
+                if instancing := node.get("extensions", {}).get(_INSTANCING):
+                    alike["extensions"] = {_INSTANCING: instancing}
+                ids = [self._out.add("nodes", alike | {"mesh": mesh}) for mesh in meshes]
+                self._out.extend(node, "MSFT_lod", {"ids": ids})
+
+    def _add_level(self, mesh: Mesh, name: str, level: int, primitives: list[Json]) -> int:
+        item = labels(f"{name} level {level}" if level else name, mesh.extras) | {"primitives": primitives}
+        if mesh.targets:
+            item["weights"] = [weight for _, weight in mesh.targets]
+            if any(name for name, _ in mesh.targets) and isinstance(item.setdefault("extras", {}), dict):
+                item["extras"]["targetNames"] = [name for name, _ in mesh.targets]
+        return self._out.add("meshes", item)
+
+    def _indices_of(self, mesh: UUID, primitive: int, level: int) -> int | None:
+        """None if that level does not draw the primitive."""
+        lods = self._geometry[mesh][0].primitives[primitive].lods
+        key = (mesh, primitive, level := min(level, len(lods) - 1))
+        if key not in self._indices and len(lods[level].indices):
+            self._indices[key] = self._out.accessor(lods[level].indices, INDICES)
+        return self._indices.get(key)
 
     def has_joints(self, mesh: UUID) -> bool:
         """Of a mesh that was added. A `vertex_layout` may have dropped them, and glTF then allows no skin."""
@@ -106,7 +136,6 @@ class MeshExporter:
         targets = [group or {"POSITION": self._attribute(still)} for group in groups[1:]]
         return labels("", primitive.extras) | {
             "attributes": groups[0],
-            "indices": self._out.accessor(primitive.indices, INDICES),
             "mode": _MODES.get(primitive.topology),
             **({"targets": targets} if targets else {}),
         }

@@ -56,23 +56,9 @@ def _is_on(node: Any, switch: str = "Visibility") -> bool:
     return bool(node.props.get(switch, [1])[0])
 
 
-def _levels(scene: Any, node: Any) -> list[int]:
-    """The children of an LOD group, the finest first. ufbx may have put them under a helper."""
-    levels = []
-    for number in node.children:
-        child = scene.nodes[number]
-        if child.is_scale_helper:
-            levels += child.children
-        elif not child.is_geometry_transform_helper:
-            levels.append(number)
-    return levels
-
-
 def _shown(scene: Any, parents: dict[int, int]) -> set[int]:
     """Visibility passes down, to each child that inherits it. Show is for the node alone."""
     in_hidden_layers = {node for layer in scene.display_layers if not layer.visible for node in layer.nodes}
-    groups = (scene.nodes[node] for group in scene.lod_groups for node in group.instances)
-    coarser_levels = {level for group in groups for level in _levels(scene, group)[1:]}
     visible, shown = {-1}, set()
     for number, parent in parents.items():
         node = scene.nodes[number]
@@ -81,7 +67,6 @@ def _shown(scene: Any, parents: dict[int, int]) -> set[int]:
         else:
             is_free = parent in visible or not _is_on(node, "Visibility Inheritance")
             is_visible = is_free and _is_on(node) and number not in in_hidden_layers
-            is_visible = is_visible and number not in coarser_levels
             is_shown = is_visible and _is_on(node, "Show")
         if is_visible:
             visible.add(number)

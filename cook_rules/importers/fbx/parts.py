@@ -9,6 +9,7 @@ from cook_rules.drafts.source import DecodeBudget, Linker, Part, Sibling, Source
 from cook_rules.importers.fbx.animations import describe_animation
 from cook_rules.importers.fbx.images import Images
 from cook_rules.importers.fbx.loading import load
+from cook_rules.importers.fbx.lod_groups import lod_groups
 from cook_rules.importers.fbx.materials import build_material, read_material
 from cook_rules.importers.fbx.meshes import link_mesh, read_mesh
 from cook_rules.importers.fbx.scale_helpers import fold_scale_helpers
@@ -34,7 +35,8 @@ _NOT_POLYGONS = {
 
 def read(source: Source, settings: ImportSettings) -> list[Part]:
     scene = load(source)
-    return ready_parts(Model(source, _parts(source, scene), [node.name for node in scene.nodes]), settings)
+    model = Model(source, _parts(source, scene), [node.name for node in scene.nodes])
+    return ready_parts(model, settings, lod_groups(scene))
 
 
 def _parts(source: Source, scene: Any) -> Iterator[Part]:

@@ -48,6 +48,7 @@ _UNDERSTOOD = {
     "KHR_texture_transform",
     "KHR_lights_punctual",
     "EXT_mesh_gpu_instancing",
+    "MSFT_lod",
 }
 # These may be required: a game gets all of their data, and decides for itself.
 _KEPT_MATERIALS = "unlit emissive_strength ior transmission anisotropy clearcoat diffuse_transmission"

@@ -8,6 +8,7 @@ from cook_rules.importers.gltf import schema
 from cook_rules.importers.gltf.animations import build_animation
 from cook_rules.importers.gltf.core_fields import Converter
 from cook_rules.importers.gltf.document import Document
+from cook_rules.importers.gltf.lod_groups import lod_groups
 from cook_rules.importers.gltf.materials import build_material
 from cook_rules.importers.gltf.meshes import build_mesh
 from cook_rules.importers.gltf.scenes import build_scene, scene_nodes
@@ -22,7 +23,7 @@ from cook_rules.importers.settings import ImportSettings
 def read(source: Source, settings: ImportSettings) -> list[Part]:
     document = Document(source)
     names = [node.name or "" for node in document.root.nodes]
-    return ready_parts(Model(source, _parts(document), names), settings)
+    return ready_parts(Model(source, _parts(document), names), settings, lod_groups(document.root))
 
 
 def _parts(document: Document) -> Iterator[Part]:

@@ -7,6 +7,7 @@ import numpy as np
 from cook_rules.drafts.source import Linker
 from cook_rules.importers.gltf import schema
 from cook_rules.importers.gltf.document import Document
+from cook_rules.importers.gltf.lod_groups import coarser_nodes
 from cook_rules.importers.gltf.meshes import drawn_primitives, joints_in_use, target_count
 from cook_rules.importers.gltf.schema import broken, item
 from cook_rules.importers.gltf.transforms import node_entities
@@ -20,12 +21,20 @@ _INSTANCE_COLUMNS = {"TRANSLATION": slice(0, 3), "ROTATION": slice(3, 7), "SCALE
 
 
 def scene_nodes(document: Document, roots: list[int]) -> dict[int, int]:
-    """The scene's nodes and their parents. A skeleton that it uses but does not list comes along."""
+    """The scene's nodes and their parents. Coarser levels, and a skeleton that it uses but does not list, come along."""
     nodes, parents = document.root.nodes, document.parents
     children = [node.children for node in nodes]
     for root in roots:
         item(nodes, root, "node")
     found = parents_first(_outermost(roots, parents), children)
+    pending = [number for number in found if nodes[number].extensions]
+    for finest in pending:
+        for level in coarser_nodes(document.root, finest):
+            if level not in found:
+                beside = parents_first([level], children) | {level: found[finest]}
+                added = {number: parent for number, parent in beside.items() if number not in found}
+                found |= added
+                pending += added
     skins = {nodes[number].skin for number in found}
     for skin in sorted(number for number in skins if number is not None):
         for joint in item(document.root.skins, skin, "skin").joints:

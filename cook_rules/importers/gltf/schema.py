@@ -214,6 +214,10 @@ class Mappings(Property):
     mappings: list[Mapping] = []
 
 
+class Lods(Property):
+    ids: list[Index] = []
+
+
 class Visibility(Property):
     visible: bool = True
 

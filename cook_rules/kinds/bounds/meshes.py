@@ -37,7 +37,7 @@ class _Envelope(msgspec.Struct, array_like=True):
 
 def mesh_envelope(draft: MeshDraft) -> bytes:
     groups = []
-    for number, primitive in enumerate(draft.primitives):
+    for number, primitive in (pair for level in draft.all_levels() for pair in level.items()):
         for joint, is_light, vertices in _vertices_by_joint(primitive):
             targets, hulls = _measure(primitive, vertices)
             groups.append(_Group(number, joint, targets, hulls.astype("<f8").tobytes(), is_light))

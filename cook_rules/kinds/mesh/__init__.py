@@ -54,12 +54,13 @@ def _tools(settings: MeshSettings) -> dict[str, str]:
 
 
 def _estimate(draft: MeshDraft) -> Estimate:
-    indices = sum(len(primitive.indices) for primitive in draft.primitives)
-    arrays = (a for p in draft.primitives for group in (p.attributes, *p.targets) for a in group.values())
+    primitives = draft.all_primitives()
+    indices = sum(len(primitive.indices) for primitive in primitives)
+    arrays = (a for p in primitives for group in (p.attributes, *p.targets) for a in group.values())
     vertex_bytes = sum(array.nbytes for array in arrays)
     # A morph target may need normals or tangents of its own, which are made corner by corner.
-    morphed = sum(len(primitive.indices) * len(primitive.targets) for primitive in draft.primitives)
-    milliseconds = 1 + (indices + morphed) / 2000
+    morphed = sum(len(primitive.indices) * len(primitive.targets) for primitive in primitives)
+    milliseconds = 1 + (indices + morphed) / 2000 + 30 * len(draft.levels)
     memory = 200 * indices + 50 * morphed + 6 * vertex_bytes
     return Estimate(milliseconds, memory, draft.extent, size=4 * indices + vertex_bytes)
 

@@ -46,7 +46,7 @@ def complete(draft: PrimitiveDraft, settings: MeshSettings, declared: Collection
     if needs_normals and is_surface:
         complete_normals(geometry)
     elif needs_normals:
-        _fill(geometry, "normal")
+        fill(geometry, "normal")
         geometry.streams["normal", -1] = unit(geometry.streams["normal", -1])
     if needs_tangents:
         complete_tangents(geometry, geometry.streams.get(tangent_uvs) if is_surface else None)
@@ -56,7 +56,7 @@ def complete(draft: PrimitiveDraft, settings: MeshSettings, declared: Collection
         geometry.streams["tangent", -1] = tangents.astype(np.float32)
 
     for semantic in declared:
-        _fill(geometry, semantic)
+        fill(geometry, semantic)
     kept = declared or {
         semantic for semantic, _ in geometry.streams if semantic != "tangent" or needs_tangents
     }
@@ -65,7 +65,7 @@ def complete(draft: PrimitiveDraft, settings: MeshSettings, declared: Collection
     return geometry
 
 
-def _fill(geometry: Geometry, semantic: str) -> None:
+def fill(geometry: Geometry, semantic: str) -> None:
     if (semantic, -1) not in geometry.streams:
         filler = _FILLERS[semantic if semantic in _FILLERS else split_semantic(semantic)[0]]
         geometry.streams[semantic, -1] = np.tile(filler, (len(geometry.positions), 1))
@@ -73,7 +73,7 @@ def _fill(geometry: Geometry, semantic: str) -> None:
 
 def losses(draft: MeshDraft, settings: MeshSettings, declared: Collection[str]) -> Iterator[str]:
     """A warning for each attribute that the layout drops, though a material or a skin needs it."""
-    sampled = {number for primitive in draft.primitives for number in primitive.sampled_uvs}
+    sampled = {number for primitive in draft.all_primitives() for number in primitive.sampled_uvs}
     if settings.dropped_uv is not None:
         sampled.add(settings.dropped_uv)
     for number in sorted(sampled):

@@ -10,8 +10,9 @@ from cook_rules.drafts.mesh import MeshDraft, PrimitiveDraft
 from cook_rules.drafts.rows import column_bounds
 from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.mesh import MeshSettings
-from cook_rules.kinds.mesh.attributes import complete, losses
+from cook_rules.kinds.mesh.attributes import losses
 from cook_rules.kinds.mesh.layout import Item, has_grid, items_of, weights_kept
+from cook_rules.kinds.mesh.levels import Stack, complete_levels, level_errors, stacks_of
 from cook_rules.kinds.mesh.lods import simplify
 from cook_rules.kinds.mesh.meshlets import build_meshlets
 from cook_rules.kinds.mesh.order import cache_order
@@ -40,24 +41,25 @@ def cook_mesh(draft: MeshDraft, settings: MeshSettings, bench: Workbench) -> byt
 
 
 def _cook(draft: MeshDraft, settings: MeshSettings, declared: dict[str, Item], mapper: Mapper) -> bytes:
-    pieces = [(primitive, complete(primitive, settings, declared)) for primitive in draft.primitives]
-    if settings.codec == "meshopt" and not draft.primitives_are_named:
-        pieces = _merged(pieces)
-    is_on_grid = pieces and has_grid(settings.vertex_layout, settings.quantize)
-    grid = _position_grid([g for _, g in pieces], settings.grid) if is_on_grid else None
-    primitives = [_pack(*piece, grid, settings, declared, mapper) for piece in pieces]
+    levels = complete_levels(draft, settings, declared)
+    errors, stacks = level_errors(levels), stacks_of(levels)
+    if settings.codec == "meshopt" and not draft.primitives_are_named and not draft.levels:
+        stacks = _merged(stacks)
+    is_on_grid = stacks and has_grid(settings.vertex_layout, settings.quantize)
+    grid = _position_grid([stack.geometry for stack in stacks], settings.grid) if is_on_grid else None
+    primitives = [_pack(stack, errors, grid, settings, declared, mapper) for stack in stacks]
     targets = [MorphTarget(*target) for target in draft.targets]
     return encode_mesh(Mesh(primitives, targets, draft.extras, settings.codec), mapper)
 
 
-def _merged(pieces: list[tuple[PrimitiveDraft, Geometry]]) -> list[tuple[PrimitiveDraft, Geometry]]:
+def _merged(stacks: list[Stack]) -> list[Stack]:
     """Joins primitives that are drawn alike. The codec does badly on many short streams."""
     groups: dict[object, tuple[PrimitiveDraft, list[Geometry]]] = {}
-    for number, (draft, geometry) in enumerate(pieces):
+    for number, (draft, geometry, _) in enumerate(stacks):
         likeness = (draft.topology, draft.material_slot, draft.extras, *sorted(geometry.streams))
         key = number if draft.topology == "line_strip" else likeness
         groups.setdefault(key, (draft, []))[1].append(geometry)
-    return [(draft, join(geometries)) for draft, geometries in groups.values()]
+    return [Stack(draft, join(geometries), []) for draft, geometries in groups.values()]
 
 
 def _position_grid(geometries: list[Geometry], exponent: int) -> Grid:
@@ -69,13 +71,15 @@ def _position_grid(geometries: list[Geometry], exponent: int) -> Grid:
 
 
 def _pack(
-    draft: PrimitiveDraft,
-    geometry: Geometry,
+    stack: Stack,
+    errors: list[float],
     grid: Grid | None,
     settings: MeshSettings,
     declared: dict[str, Item],
     mapper: Mapper,
 ) -> Primitive:
+    draft, geometry, ends = stack
+
     def pack_stream(name: tuple[str, int]) -> Attribute:
         (semantic, target), values = name, geometry.streams[name]
         if target >= 0:
@@ -90,12 +94,14 @@ def _pack(
     geometry.streams = {name: attribute.data for name, attribute in zip(names, attributes, strict=True)}
     geometry.weld()  # after quantising, which makes more vertices equal
     if draft.topology == "triangles":
-        geometry.indices = cache_order(geometry.indices, for_size=settings.codec == "meshopt")
+        drawn = (indices for indices in np.split(geometry.indices, ends) if len(indices))
+        ordered = [cache_order(indices, for_size=settings.codec == "meshopt") for indices in drawn]
+        geometry.indices = np.concatenate(ordered) if ends else ordered[0]
     geometry.renumber()
     for name, attribute in zip(names, attributes, strict=True):
         attribute.data = geometry.streams[name]
-    levels = [(geometry.indices, 0.0)]
-    if draft.topology == "triangles" and settings.lods:
+    levels = list(zip(np.split(geometry.indices, ends), errors, strict=True))
+    if draft.topology == "triangles" and settings.lods and len(levels) == 1:
         levels += [
             (cache_order(indices, for_size=False), error)
             for indices, error in simplify(attributes, geometry.indices, settings.lods)
@@ -105,7 +111,7 @@ def _pack(
     if draft.topology == "triangles" and settings.meshlets:
         positions, limits = attributes[0].values(), (settings.meshlet_vertices, settings.meshlet_triangles)
         for lod in lods:
-            lod.meshlets = build_meshlets(positions, lod.indices, *limits)
+            lod.meshlets = build_meshlets(positions, lod.indices, *limits) if len(lod.indices) else None
     bounds = _bounds(attributes[0])
     # The layout's attributes take its order, ahead of the morph targets'.
     attributes[: len(declared)] = [attributes[names.index((semantic, -1))] for semantic in declared]

@@ -23,7 +23,7 @@ def keep_weights(geometry: Geometry, count: int) -> None:
 
 def lost_weights(draft: MeshDraft, count: int, declared: Collection[str]) -> str:
     """A note, or nothing if no weight is lost. The loss of a whole skin has a warning of its own."""
-    most = max((primitive.most_joints for primitive in draft.primitives), default=0)
+    most = max((primitive.most_joints for primitive in draft.all_primitives()), default=0)
     if most <= count or (declared and "joints" not in declared):
         return ""
     if count == 8:

@@ -8,9 +8,10 @@ from uuid import UUID
 import numpy as np
 import pytest
 
-from pakformat import Mount, Pak, WrongPak, WrongPayload, payloads
+from pakformat import DamagedPak, Mount, Pak, WrongPak, WrongPayload, payloads
 from pakformat.payloads.animation import encode_animation
 from pakformat.payloads.atlas import encode_atlas
+from pakformat.payloads.collision import encode_collision
 from pakformat.payloads.material import encode_material
 from pakformat.payloads.mesh import encode_mesh
 from pakformat.payloads.reflection import encode_reflection
@@ -18,6 +19,7 @@ from pakformat.payloads.scene import encode_scene
 from pakformat.payloads.texture import Texture, encode_texture
 from pakformat.schema.animation import ANIMATION, Animation, Channel
 from pakformat.schema.atlas import Atlas
+from pakformat.schema.collision import COLLISION, Collision, Shape
 from pakformat.schema.material import MATERIAL, Material, TextureBinding
 from pakformat.schema.mesh import MESH, Attribute, Lod, Mesh, Primitive
 from pakformat.schema.reflection import REFLECTION, Constant, Reflection
@@ -51,6 +53,7 @@ def channel(path):
 BINDINGS = [TextureBinding(UUID(int=1), "normal", mip_filter="none"), TextureBinding(UUID(int=2), "emissive")]
 LIGHT, CAMERA = Light("", "", "spot", (1, 1, 1), 1, 0, 0, 1), Camera("", "", "perspective", 0, 1, 1, 0)
 CONSTANTS = [Constant("a", 0, "int", 4, 7), Constant("b", 1, "float", 4, 0.5)]
+SHAPES = [Shape("sphere", radius=1), Shape("mesh", vertices=np.eye(3), triangles=[[0, 1, 2]])]
 PAYLOADS = {
     "texture": encode_texture(Texture("rgba8", True, 1, 1, [b"abcd"])),
     "mesh": encode_mesh(mesh()),
@@ -58,6 +61,7 @@ PAYLOADS = {
     "scene": encode_scene(Scene(entities=[Entity(light=1)], lights=[LIGHT, LIGHT], cameras=[CAMERA])),
     "animation": encode_animation(Animation("", "", [channel("scale"), channel("translation")])),
     "atlas": encode_atlas(Atlas(1)),
+    "collision": encode_collision(Collision((0,) * 6, SHAPES)),
     "reflection": encode_reflection(Reflection("main", 1, (0, 0, 0), (-1, -1, -1), None, [], CONSTANTS)),
 }
 
@@ -124,6 +128,13 @@ def test_an_encoded_mesh_cannot_be_taken_for_one_to_upload(c_views, results):
     assert results(payload)["mesh"] == FINE
 
 
+def test_both_readers_refuse_a_triangle_that_names_no_vertex_of_its_shape(results):
+    payload = with_field(COLLISION, PAYLOADS["collision"], "shapes", "vertices", 0, 2, position=1)
+    assert "damaged" in results(payload)["collision"]
+    with pytest.raises(DamagedPak):
+        load("collision", payload)
+
+
 def test_a_mip_filter_is_always_one_of_vulkans(c_views):
     assert run(c_views, "samplers", input=PAYLOADS["material"]).out.splitlines() == ["3 0 1", "5 1 0"]
 
@@ -149,6 +160,7 @@ def test_both_readers_skip_a_slot_of_a_later_release(c_views):
         (ANIMATION, "channels", "path", lambda clip: [c.path for c in clip.channels], ["translation"]),
         (ANIMATION, "channels", "interpolation", lambda clip: len(clip.channels), 1),
         (REFLECTION, "constants", "type", lambda shader: shader.constants, CONSTANTS[1:]),
+        (COLLISION, "shapes", "type", lambda body: [shape.type for shape in body.shapes], ["mesh"]),
         # Entities and swaps know these by their places, so they stay.
         (SCENE, "lights", "type", lambda scene: [light.type for light in scene.lights], ["unknown", "spot"]),
         (SCENE, "cameras", "projection", lambda scene: scene.cameras[0].projection, "unknown"),

@@ -24,7 +24,7 @@ from zpkg_tools.paks.publish import publish
 from zpkg_tools.sizes import format_size
 from zpkg_tools.why import REASONS, shortest_chain
 
-_LISTS = ("descriptors", "constants", "inputs", "pages", "sprites", "joint_bounds")
+_LISTS = ("descriptors", "constants", "inputs", "pages", "sprites", "joint_bounds", "shapes", "colliders")
 
 
 def _list(given: Arguments) -> None:
@@ -93,11 +93,13 @@ def _export(given: Arguments) -> None:
     with Mount().add(*family_of(given.pak)) as mount:
         entry = mount.entry(given.asset)
         kind = entry.kind
-        suffixes = {"texture": ".png", "atlas": ".png", "scene": ".glb", "mesh": ".glb"}
+        suffixes = {"texture": ".png", "atlas": ".png", "scene": ".glb", "mesh": ".glb", "collision": ".glb"}
         suffix = f".{entry.extension}" if kind == "sound" else suffixes.get(kind)
         if suffix != given.output.suffix.lower():
             cure = f"name an output that ends in {suffix}" if suffix else "use `zpkg extract` for it"
             raise PakError(f"{entry.path} is {'an' if kind[0] == 'a' else 'a'} {kind}; {cure}")
+        if given.collision and kind not in ("scene", "collision"):
+            raise PakError("--collision is for a scene; name one as ASSET, or name the collision itself")
         if given.sprite is not None:
             if kind != "atlas" or given.level or given.layer:
                 raise PakError("--sprite is for an atlas; name one as ASSET, and give no --level or --layer")
@@ -109,7 +111,7 @@ def _export(given: Arguments) -> None:
         elif kind == "sound":
             data = mount.read(entry.uuid)
         else:
-            data = export_glb(mount, entry)
+            data = export_glb(mount, entry, given.collision)
     publish(given.output, [data], len(data))
 
 
@@ -182,12 +184,13 @@ def _parser() -> argparse.ArgumentParser:
     signing.add_argument("--key", required=True, metavar="FILE", help="a secret key from `minisign -G`")
     extracting = command(_extract, "write the payloads, decompressed", "pak", flags="output")
     extracting.add_argument("assets", nargs="*")
-    exports = "write a texture or atlas as .png, a scene or mesh as .glb, or a sound"
+    exports = "write a texture or atlas as .png, a scene, mesh or collision as .glb, or a sound"
     export = command(_export, exports, "pak", flags="output")
     export.add_argument("asset")
     export.add_argument("--level", type=int, default=0, help="a texture's mip level")
     export.add_argument("--layer", type=int, default=0, help="an array's layer, cube's face or atlas's page")
     export.add_argument("--sprite", metavar="NAME", help="one of an atlas's sprites")
+    export.add_argument("--collision", action="store_true", help="show a scene's collision shapes too")
     command(_why, "print the chain that keeps an asset in", "pak").add_argument("asset")
     ids = command(_ids, "write a C header with a constant for each asset", "pak", flags="output")
     ids.add_argument(

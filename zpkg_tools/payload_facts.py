@@ -9,6 +9,7 @@ import numpy as np
 from pakformat import payloads
 from pakformat.payloads.packed_clip import is_packed
 from pakformat.schema.animation import Animation
+from pakformat.schema.collision import Shape
 from pakformat.schema.material import TextureBinding
 from pakformat.schema.mesh import Mesh
 from pakformat.schema.references import Reference
@@ -61,6 +62,22 @@ def describe_mesh(payload: bytes) -> Facts:
     }
 
 
+def _shape(shape: Shape) -> Facts:
+    if shape.type in ("hull", "mesh"):
+        return {"type": shape.type, "vertices": len(shape.vertices), "triangles": len(shape.triangles)}
+    names = {
+        "box": ("center", "rotation", "half_extents"),
+        "sphere": ("center", "radius"),
+        "capsule": ("center", "rotation", "radius", "half_height"),
+    }
+    return {"type": shape.type} | {name: getattr(shape, name) for name in names[shape.type]}
+
+
+def describe_collision(payload: bytes) -> Facts:
+    collision = payloads.load_collision(payload)
+    return {"shapes": [_shape(shape) for shape in collision.shapes], "bounds": collision.bounds}
+
+
 def describe_material(payload: bytes) -> Facts:
     material = payloads.load_material(payload)
     textures = {binding.slot: str(binding.texture) for binding in material.textures}
@@ -88,6 +105,11 @@ def describe_scene(payload: bytes) -> Facts:
         references += _references(entity.references, entity=entity.name)
     optional = {
         "hidden": [entity.name for entity in scene.entities if entity.hidden],
+        "colliders": [
+            {"entity": entity.name, "collision": str(entity.collision)}
+            for entity in scene.entities
+            if entity.collision
+        ],
         "variants": [variant.name for variant in scene.variants],
         "references": references,
         "joint_bounds": [

@@ -192,7 +192,7 @@ class Part:
     uuid: str = ""  # one that the file itself declares
     extension: str = ""  # in the pak, for the kind `file`
     scope: str = ""  # what the names of its siblings start with
-    implied: tuple[tuple[str, str], ...] = ()  # settings that follow from its file
+    implied: tuple[tuple[str, str | int], ...] = ()  # settings that follow from its file
     is_library: bool = False  # it is there for other files to read, and is left out even if none does
 
 

@@ -24,6 +24,7 @@ class _Entity(msgspec.Struct, forbid_unknown_fields=True):
     name: str | None = None
     mesh: str | None = None
     material: str | None = None
+    collision: str | None = None
     translation: Vec3 = (0, 0, 0)
     rotation: Vec4 = (0, 0, 0, 1)
     scale: Any = 1  # one number or three; msgspec corrupts memory on a union of a tuple and a bounded float
@@ -70,5 +71,7 @@ def _entity(given: _Entity, parent: int, number: int, link: Linker) -> Entity:
         entity.material = link(material, "material").uuid
     if mesh := filled(given.mesh):
         attach(entity, link(mesh, "model", wears=material))
+    if collision := filled(given.collision):
+        entity.collision = link(collision, "collision").uuid
     entity.references = link_references(link, given.references)
     return entity

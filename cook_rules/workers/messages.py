@@ -71,7 +71,7 @@ class ScannedPart(msgspec.Struct, array_like=True, gc=False, omit_defaults=True)
     uuid: str = ""
     traits: Traits | None = None
     size: int = 0  # an estimate of its payload's
-    implied: tuple[tuple[str, str], ...] = ()
+    implied: tuple[tuple[str, str | int], ...] = ()
     is_library: bool = False
     uv_sets: UvSets | None = None
     is_skinned: bool | None = None

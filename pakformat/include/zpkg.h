@@ -493,6 +493,24 @@ static inline void zpkg_flat_update(zpkg_flat *flat);
  * Fails with ZPKG_NOT_FOUND for no such look or model, and then changes nothing. */
 static inline zpkg_result zpkg_flat_wear(zpkg_flat *flat, uint32_t model, const char *look);
 
+/* ---- Collision -------------------------------------------------------------------------------------- */
+
+/* A view of a collision. Every corner of a triangle is checked to name one of its shape's vertices. */
+static inline zpkg_result zpkg_collision_view(zpkg_collision *collision, const void *payload, size_t size);
+
+/* One collision, in one place. */
+typedef struct zpkg_collider {
+    zpkg_matrix world; /* it may scale or mirror, as the mesh's does */
+    zpkg_uuid collision;
+    uint32_t model;   /* in the flat's `models` */
+    uint32_t entity;  /* in that model's scene */
+    int32_t instance; /* among the entity's instances, or -1 */
+} zpkg_collider;
+
+/* Returns how many colliders there are, and writes the first `capacity` of them as of the last zpkg_flat_update.
+ * Their number and order never change. A hidden entity's own collision is among them. It loads nothing. */
+static inline size_t zpkg_flat_colliders(const zpkg_flat *flat, zpkg_collider *out, size_t capacity);
+
 /* The bodies, each of which builds on those before it. */
 /* clang-format off */
 #include "zpkg/common.h"
@@ -521,5 +539,6 @@ static inline zpkg_result zpkg_flat_wear(zpkg_flat *flat, uint32_t model, const 
 #include "zpkg/placing.h"
 #include "zpkg/looks.h"
 #include "zpkg/flatten.h"
+#include "zpkg/collision.h"
 
 #endif /* ZPKG_H */

@@ -24,9 +24,9 @@ typedef struct zpkg_tails_ { const uint8_t *data; uint32_t size; } zpkg_tails_;
 
 typedef enum zpkg_kind {
     ZPKG_FILE, ZPKG_TEXTURE, ZPKG_MESH, ZPKG_MATERIAL, ZPKG_SCENE, ZPKG_ANIMATION, ZPKG_SHADER, ZPKG_SOUND, ZPKG_ATLAS,
-    ZPKG_REFLECTION
+    ZPKG_REFLECTION, ZPKG_COLLISION
 } zpkg_kind;
-#define ZPKG_KIND_COUNT 10
+#define ZPKG_KIND_COUNT 11
 
 /* ---- Animation ----------------------------------------------------------------------------------------- */
 
@@ -172,6 +172,55 @@ typedef struct zpkg_atlas {
     const zpkg_sprite *sprites;
     uint32_t sprite_count;
 } zpkg_atlas;
+
+/* ---- Collision ----------------------------------------------------------------------------------------- */
+
+/* Shapes that move as one. */
+typedef struct zpkg_collision_info {
+    float min[3], max[3]; /* of all its shapes */
+} zpkg_collision_info;
+ZPKG_ASSERT_SIZE_(zpkg_collision_info, 24);
+
+typedef enum zpkg_shape_type {
+    ZPKG_SHAPE_BOX, ZPKG_SHAPE_SPHERE, ZPKG_SHAPE_CAPSULE, ZPKG_SHAPE_HULL, ZPKG_SHAPE_MESH
+} zpkg_shape_type;
+#define ZPKG_SHAPE_TYPE_COUNT 5
+
+/* A hull is convex and has volume. What a type has no use for is zero, empty, or no rotation. */
+typedef struct zpkg_shape {
+    uint32_t type;         /* zpkg_shape_type */
+    float center[3];       /* of a box, sphere or capsule */
+    float rotation[4];     /* x, y, z, w; of a box or capsule, about its centre */
+    float half_extents[3]; /* of a box */
+    float radius;          /* of a sphere or capsule */
+    float half_height;     /* of a capsule without its caps, along its own Y */
+    zpkg_span vertices;    /* in `vertices`; of a hull or mesh */
+    zpkg_span triangles;   /* in `triangles`; of a mesh, or a hull's faces */
+} zpkg_shape;
+ZPKG_ASSERT_SIZE_(zpkg_shape, 68);
+
+/* No two of a shape's are alike. */
+typedef struct zpkg_point {
+    float position[3];
+} zpkg_point;
+ZPKG_ASSERT_SIZE_(zpkg_point, 12);
+
+/* It has an area, and is counter-clockwise from outside. */
+typedef struct zpkg_triangle {
+    uint32_t corners[3]; /* counted from its shape's first vertex */
+} zpkg_triangle;
+ZPKG_ASSERT_SIZE_(zpkg_triangle, 12);
+
+/* A view: it points into a payload. */
+typedef struct zpkg_collision {
+    const char *text; /* UTF-8, each string with its NUL */
+    uint32_t text_size;
+    const zpkg_collision_info *info;
+    const zpkg_shape *shapes;
+    uint32_t shape_count;
+    const zpkg_point *vertices;
+    const zpkg_triangle *triangles;
+} zpkg_collision;
 
 /* ---- Material ------------------------------------------------------------------------------------------ */
 
@@ -631,6 +680,7 @@ typedef struct zpkg_scene {
     const zpkg_scene_info *info;
     const zpkg_entity *entities;
     uint32_t entity_count;
+    zpkg_tails_ entities_tails_;
     const zpkg_uuid *uuids;       /* materials and clips */
     const float *floats;          /* morph weights */
     const zpkg_transform *instances;
@@ -653,5 +703,8 @@ typedef struct zpkg_scene {
     const zpkg_box *joint_bounds; /* NULL, or one for each of `joints`; in its entity's space */
     uint32_t joint_bounds_count;
 } zpkg_scene;
+
+/* or nil; its shapes, which each of `instances` has */
+static inline zpkg_uuid zpkg_entity_collision(const zpkg_scene *view, const zpkg_entity *record);
 
 #endif

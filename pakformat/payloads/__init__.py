@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pakformat.payloads.animation import load_animation
     from pakformat.payloads.atlas import load_atlas
+    from pakformat.payloads.collision import load_collision
     from pakformat.payloads.material import load_material
     from pakformat.payloads.mesh import load_mesh
     from pakformat.payloads.reflection import load_reflection
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from pakformat.payloads.texture import Texture, load_texture, texture_header
     from pakformat.schema.animation import Animation
     from pakformat.schema.atlas import Atlas
+    from pakformat.schema.collision import Collision
     from pakformat.schema.material import Material
     from pakformat.schema.mesh import Mesh
     from pakformat.schema.reflection import Reflection
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Animation",
     "Atlas",
+    "Collision",
     "Material",
     "Mesh",
     "Reflection",
@@ -32,6 +35,7 @@ __all__ = [
     "Texture",
     "load_animation",
     "load_atlas",
+    "load_collision",
     "load_material",
     "load_mesh",
     "load_reflection",

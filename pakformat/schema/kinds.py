@@ -12,6 +12,7 @@ EXTENSIONS = {
     "sound": "",  # its codec's
     "atlas": "zatlas",
     "reflection": "zreflect",
+    "collision": "zcol",
 }
 KINDS = tuple(EXTENSIONS)
 # By extension: the kinds that a pak without the flag KINDS_AS_WRITTEN holds as `file`.

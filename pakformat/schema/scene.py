@@ -9,6 +9,7 @@ import numpy as np
 from pakformat.arrays import Array
 from pakformat.posing.transforms import compose
 from pakformat.schema.fields import (
+    ADDED,
     F32,
     U32,
     Bounds,
@@ -87,6 +88,7 @@ class Entity:
     instances: Instances = None  # copies of the mesh
     hidden: bool = False
     references: list[Reference] = field(default_factory=list)
+    collision: Annotated[OptionalUuid, ADDED] = None  # its shapes, which each of `instances` has
 
     @property
     def matrix(self) -> Array:

@@ -81,6 +81,20 @@ static int exercise_atlas(const void *data, size_t size) {
     return 1;
 }
 
+static int exercise_collision(const void *data, size_t size) {
+    zpkg_collision collision;
+    if (zpkg_collision_view(&collision, data, size) != ZPKG_OK) return 0;
+    for (uint32_t n = 0; n < collision.shape_count; n++) {
+        const zpkg_shape *shape = &collision.shapes[n];
+        const zpkg_point *vertices = collision.vertices + shape->vertices.first;
+        TOUCH(collision.vertices, shape->vertices);
+        for (uint32_t t = 0; t < 3 * shape->triangles.count; t++)
+            touch(vertices + collision.triangles[shape->triangles.first + t / 3].corners[t % 3], sizeof *vertices);
+    }
+    touch(collision.info, sizeof *collision.info);
+    return 1;
+}
+
 /* The kind whose view accepts the payload, or ZPKG_FILE. */
 static uint32_t exercise_payload(const void *data, size_t size) {
     zpkg_texture texture;
@@ -131,6 +145,7 @@ static uint32_t exercise_payload(const void *data, size_t size) {
             const zpkg_entity *e = &scene.entities[n];
             TEXT(scene, e->name), TEXT(scene, e->extras);
             TOUCH(scene.uuids, e->materials), TOUCH(scene.floats, e->weights), TOUCH(scene.instances, e->instances);
+            sink = sink + zpkg_entity_collision(&scene, e).bytes[15];
             if (scene.hidden) touch(scene.hidden + n, 1);
             if (e->parent >= 0) TEXT(scene, scene.entities[e->parent].name);
             if (e->camera >= 0) TEXT(scene, scene.cameras[e->camera].name);
@@ -151,6 +166,7 @@ static uint32_t exercise_payload(const void *data, size_t size) {
         return ZPKG_SCENE;
     }
     if (exercise_reflection(data, size)) return ZPKG_REFLECTION;
+    if (exercise_collision(data, size)) return ZPKG_COLLISION;
     if (exercise_atlas(data, size)) return ZPKG_ATLAS;
     return exercise_animation(data, size) ? ZPKG_ANIMATION : ZPKG_FILE;
 }

@@ -15,6 +15,7 @@ static void print_results(size_t size) {
     zpkg_scene scene;
     zpkg_animation clip;
     zpkg_atlas atlas;
+    zpkg_collision collision;
     zpkg_reflection reflection;
     printf("texture: %s\n", zpkg_message(zpkg_texture_view(&texture, data, size)));
     printf("mesh: %s\n", zpkg_message(zpkg_mesh_view_encoded(&mesh, data, size)));
@@ -22,6 +23,7 @@ static void print_results(size_t size) {
     printf("scene: %s\n", zpkg_message(zpkg_scene_view(&scene, data, size)));
     printf("animation: %s\n", zpkg_message(zpkg_animation_view(&clip, data, size)));
     printf("atlas: %s\n", zpkg_message(zpkg_atlas_view(&atlas, data, size)));
+    printf("collision: %s\n", zpkg_message(zpkg_collision_view(&collision, data, size)));
     printf("reflection: %s\n", zpkg_message(zpkg_reflection_view(&reflection, data, size)));
 }
 

@@ -1,4 +1,4 @@
-"""A cooked scene or mesh as one GLB, with its materials, textures, skins and animations."""
+"""A cooked scene, mesh or collision as one GLB, with its materials, textures, skins and animations."""
 
 from collections import Counter, deque
 from uuid import UUID
@@ -10,14 +10,17 @@ from pakformat.schema.scene import Camera, Entity, Light, Scene
 from zpkg_tools.export.gltf_builder import GltfBuilder, Json, labels
 from zpkg_tools.export.gltf_clips import add_clip
 from zpkg_tools.export.gltf_meshes import MeshExporter, VariantSwap
+from zpkg_tools.export.gltf_shapes import ShapeExporter
 
 _MAX_NODES = 1_000_000
 
 
-def export_glb(mount: Mount, entry: Entry) -> bytes:
+def export_glb(mount: Mount, entry: Entry, with_shapes: bool = False) -> bytes:
     """A mesh's dependencies are its materials by slot. A model's other scenes come after its default."""
-    exporter = _SceneExporter(mount)
-    if entry.kind == "mesh":
+    exporter = _SceneExporter(mount, with_shapes)
+    if entry.kind == "collision":
+        exporter.out.add("scenes", {"nodes": [exporter.out.add("nodes", exporter.shapes.node(entry.uuid))]})
+    elif entry.kind == "mesh":
         entity = Entity(entry.path, mesh=entry.uuid, materials=mount.dependencies(entry.uuid))
         exporter.add(Scene(entities=[entity]))
     else:
@@ -29,8 +32,9 @@ def export_glb(mount: Mount, entry: Entry) -> bytes:
 
 
 class _SceneExporter:
-    def __init__(self, mount: Mount) -> None:
+    def __init__(self, mount: Mount, with_shapes: bool) -> None:
         self.out = GltfBuilder()
+        self.shapes, self._with_shapes = ShapeExporter(mount, self.out), with_shapes
         self._mount, self._meshes = mount, MeshExporter(mount, self.out)
         self._nodes: list[Json] = []
         self._lights: list[Json] = []
@@ -57,10 +61,19 @@ class _SceneExporter:
                     owner.setdefault(key, []).append(index)
                 else:
                     self._nodes[indices[entity.parent]].setdefault("children", []).append(index)
+                if entity.collision and self._with_shapes:
+                    self._add_shapes(entity.collision, self._nodes[index])
                 if entity.scene:
                     placed = load_scene(self._mount.read(entity.scene))
                     pending.append((placed, self._nodes[index], "children", override or entity.material))
         self.out.add("scenes", item)
+
+    def _add_shapes(self, collision: UUID, owner: Json) -> None:
+        node = self.shapes.node(collision)
+        if instancing := owner.get("extensions", {}).get("EXT_mesh_gpu_instancing"):
+            self.out.extend(node, "EXT_mesh_gpu_instancing", instancing)
+        owner.setdefault("children", []).append(len(self._nodes))
+        self._nodes.append(node)
 
     def _add_entities(self, scene: Scene, override: UUID | None) -> list[int]:
         """The nodes keep the order that they had in the source file."""

@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
 
@@ -9,12 +10,16 @@ from pakformat.container import layout
 from pakformat.container.entry_file import EntryFile
 from pakformat.container.regions import StoredEntry
 from pakformat.errors import PakError
-from pakformat.payloads import load_mesh, texture_header
+from pakformat.payloads import load_collision, load_mesh, texture_header
 from zpkg_tools.describe import Facts, describe_payload
 from zpkg_tools.report.pak_file import Asset
-from zpkg_tools.report.pictures import mesh_picture, texture_picture
+from zpkg_tools.report.pictures import collision_picture, mesh_picture, texture_picture
 
 _SPEAKERS = {1: "mono", 2: "stereo"}
+_PICTURES: dict[str, Callable[[bytes, int], str]] = {
+    "mesh": lambda payload, side: mesh_picture(load_mesh(payload), side),
+    "collision": lambda payload, side: collision_picture(load_collision(payload), side),
+}
 
 
 class Contents(NamedTuple):
@@ -37,7 +42,7 @@ def read_contents(asset: Asset, side: int) -> Contents:
             return _texture(asset, side)
         payload = pak.read(entry.uuid)
         facts = describe_payload(kind, payload)
-        picture = mesh_picture(load_mesh(payload), side) if kind == "mesh" and side else ""
+        picture = _PICTURES[kind](payload, side) if side else ""
     except PakError as error:
         return Contents(entry.extension, fault=str(error))
     format, *details = _SUMMARIES[kind](facts)
@@ -78,6 +83,17 @@ def _listed(*phrases: object) -> str:
     return ", ".join(str(phrase) for phrase in phrases if phrase)
 
 
+def _shapes(shapes: list[Facts]) -> tuple[object, ...]:
+    counts, plurals = Counter(shape["type"] for shape in shapes), {"box": "boxes", "mesh": "meshes"}
+    vertices = sum(shape.get("vertices", 0) for shape in shapes)
+    triangles = sum(shape["triangles"] for shape in shapes if shape["type"] == "mesh")
+    return (
+        _listed(*(_count(count, name, plurals.get(name, "")) for name, count in counts.items())),
+        vertices and _count(vertices, "vertex", "vertices"),
+        triangles and _count(triangles, "triangle"),
+    )
+
+
 # Each kind's format, or "" for its extension; then its details, of which the false ones are left out.
 _SUMMARIES: dict[str, Callable[[Facts], tuple[Any, ...]]] = {
     "mesh": lambda f: (
@@ -89,11 +105,13 @@ _SUMMARIES: dict[str, Callable[[Facts], tuple[Any, ...]]] = {
         f["skinned"] and "skinned",
         f["codec"] != "none" and f["codec"],
     ),
+    "collision": lambda f: _shapes(f["shapes"]),
     "material": lambda f: ("", f["alpha_mode"], _count(len(f["textures"]), "texture")),
     "scene": lambda f: (
         "",
         _count(len(f["entities"]), "entity", "entities"),
         *(_count(f[f"{noun}s"], noun) for noun in ("skin", "light", "camera") if f[f"{noun}s"]),
+        "colliders" in f and _count(len(f["colliders"]), "collider"),
     ),
     "animation": lambda f: (
         "",

@@ -1,4 +1,4 @@
-"""Small pictures of textures and meshes, as data URLs."""
+"""Small pictures of textures, meshes and collisions, as data URLs."""
 
 import base64
 import io
@@ -11,13 +11,18 @@ from PIL import Image, ImageDraw
 
 from pakformat.arrays import Array
 from pakformat.errors import require
-from pakformat.payloads import Mesh, Texture
+from pakformat.payloads import Collision, Mesh, Texture
 from pakformat.schema.texture_formats import FORMATS
 from zpkg_tools.export.png import to_8_bits, to_image
 from zpkg_tools.report.pak_file import Asset
+from zpkg_tools.shape_surfaces import surface_of
 
 # The side of a picture, for a kind's largest payloads up to each rank. This keeps a large pak's page small.
-_SIDES = {"texture": ((500, 256), (5_000, 64), (100_000, 24)), "mesh": ((200, 256),)}
+_SIDES = {
+    "texture": ((500, 256), (5_000, 64), (100_000, 24)),
+    "mesh": ((200, 256),),
+    "collision": ((200, 256),),
+}
 # The most that is decoded for one picture, where Python does that at a few megabytes a second.
 _SLOW_BYTES, _SLOW_SIDE = 1 << 20, 32
 # Rows are the picture's right, its down and towards the eye, which looks from the front, right and above.
@@ -69,12 +74,23 @@ def _read(file: BinaryIO, start: int, size: int) -> bytes:
 
 
 def mesh_picture(mesh: Mesh, side: int) -> str:
-    """Flat-shaded, and painted from back to front at twice the size. It is "" if there is nothing to see."""
     parts = [
         (positions.values() @ _VIEW.T)[p.indices[: len(p.indices) // 3 * 3].reshape(-1, 3)]
         for p in mesh.primitives
         if p.topology == "triangles" and len(p.indices) > 2 and (positions := p.attribute("position"))
     ]
+    return _painted(parts, side)
+
+
+def collision_picture(collision: Collision, side: int) -> str:
+    surfaces = map(surface_of, collision.shapes)
+    return _painted(
+        [(vertices @ _VIEW.T)[triangles] for vertices, triangles in surfaces if len(triangles)], side
+    )
+
+
+def _painted(parts: list[Array], side: int) -> str:
+    """Flat-shaded, and painted from back to front at twice the size. It is "" if there is nothing to see."""
     if not parts:
         return ""
     corners = np.concatenate(parts)

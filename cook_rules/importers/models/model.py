@@ -44,6 +44,8 @@ class OpenScene:
                 mesh = real(entity.mesh)
                 worn = [real(material).uuid for material in entity.materials]
                 entity.mesh, entity.materials = mesh.uuid, [*worn, *mesh.materials[len(worn) :]]
+            if entity.collision:
+                entity.collision = real(entity.collision).uuid
             return entity
 
         entities = [linked(entity) for entity in self.scene.entities]

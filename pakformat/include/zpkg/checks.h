@@ -194,6 +194,27 @@ static inline zpkg_result zpkg_open_atlas_(zpkg_atlas *view, const void *payload
     return ZPKG_OK;
 }
 
+static inline zpkg_result zpkg_open_collision_(zpkg_collision *view, const void *payload, size_t size) {
+    enum { text_, info_, shapes_, vertices_, triangles_ };
+    static const uint32_t head_sizes[] = {1, 24, 68, 12, 12};
+    static const zpkg_layout_ layout = {"ZCOL", 1, 3, 5, head_sizes};
+    zpkg_section_ s[5];
+    ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
+    view->text = (const char *)s[text_].data;
+    view->text_size = s[text_].count;
+    view->info = (const zpkg_collision_info *)s[info_].data;
+    view->shapes = (const zpkg_shape *)s[shapes_].data;
+    view->shape_count = s[shapes_].count;
+    view->vertices = (const zpkg_point *)s[vertices_].data;
+    view->triangles = (const zpkg_triangle *)s[triangles_].data;
+    for (uint32_t n = 0; n < s[shapes_].count; n++) {
+        const zpkg_shape *r = &view->shapes[n];
+        ZPKG_REQUIRE_(zpkg_takes_(r->vertices, &s[vertices_]));
+        ZPKG_REQUIRE_(zpkg_takes_(r->triangles, &s[triangles_]));
+    }
+    return ZPKG_OK;
+}
+
 static inline float zpkg_material_info_anisotropy_strength(const zpkg_material *view, const zpkg_material_info *record) {
     static const float absent[] = {(float)0};
     return *(const float *)zpkg_added_(view->info_tails_, record - view->info, 0, 4, absent);
@@ -444,6 +465,11 @@ static inline zpkg_result zpkg_open_reflection_(zpkg_reflection *view, const voi
     return ZPKG_OK;
 }
 
+static inline zpkg_uuid zpkg_entity_collision(const zpkg_scene *view, const zpkg_entity *record) {
+    static const zpkg_uuid absent[] = {{{0}}};
+    return *(const zpkg_uuid *)zpkg_added_(view->entities_tails_, record - view->entities, 0, 16, absent);
+}
+
 static inline zpkg_result zpkg_open_scene_(zpkg_scene *view, const void *payload, size_t size) {
     enum { text_, info_, entities_, uuids_, floats_, instances_, skins_, joints_, cameras_, lights_, hidden_, variants_, swaps_, references_, bounds_, joint_bounds_ };
     static const uint32_t head_sizes[] = {1, 40, 168, 16, 4, 40, 28, 68, 36, 48, 1, 24, 24, 28, 24, 24};
@@ -455,6 +481,7 @@ static inline zpkg_result zpkg_open_scene_(zpkg_scene *view, const void *payload
     view->info = (const zpkg_scene_info *)s[info_].data;
     view->entities = (const zpkg_entity *)s[entities_].data;
     view->entity_count = s[entities_].count;
+    view->entities_tails_ = s[entities_].tails;
     view->uuids = (const zpkg_uuid *)s[uuids_].data;
     view->floats = (const float *)s[floats_].data;
     view->instances = (const zpkg_transform *)s[instances_].data;

@@ -34,6 +34,7 @@ def cooked(shared_project):
     models = {"m.glb": rich_model().glb(), "packed.glb": rich_model().glb()}
     settings = rule("packed.glb", quantize=True, codec="meshopt", meshlets=True, tolerance=0.001, stream=True)
     settings += rule("*Grass", vertex_layout=[["position:rgba16f"], ["normal:rgba16_snorm", "uv0:rg16f"]])
+    settings += rule("m.glb#mesh/Grass", collision="hull")
     sprites = {"a.png": solid((1, 2, 3)), "É.png": solid((4, 5, 6), (3, 9))}
     settings += atlas("s.atlas", "/*.png", page_size=16)
     shared_project.write(FILES | models | sprites | {"cook.toml": settings}).cook("stamp=v7")

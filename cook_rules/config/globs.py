@@ -50,6 +50,18 @@ def parse_patterns(written: object) -> tuple[str, ...]:
     return tuple(pattern for pattern in patterns if _compile(pattern))
 
 
+def expression_of(pattern: str) -> str:
+    """To search for in a path, in any letter case."""
+    return _compile(pattern).pattern
+
+
+def start_of_files(pattern: str) -> str:
+    """What a file's folded path must start with, if the pattern is to match it or a part of it."""
+    text = normalize(pattern.strip()).rstrip("/")
+    from_the_top = text.removeprefix("./").removeprefix("/") if "/" in text else ""
+    return re.split(r"[*?\[#]", from_the_top)[0].casefold()
+
+
 @cache
 def _compile(pattern: str) -> re.Pattern[str]:
     import pathspec

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from cook_rules.config.cook_toml import Config, load_config, merged_tiers
 from cook_rules.config.gathered import Gathered, GatheredAssets
-from cook_rules.config.globs import Globs
+from cook_rules.config.globs import Globs, expression_of, start_of_files
 from cook_rules.config.presets import PRESETS
 from cook_rules.config.request import Input, Request
 from cook_rules.config.rules import Rule
@@ -24,7 +24,7 @@ from cook_rules.drafts.game_type import GameType
 from cook_rules.drafts.source import PLAIN_KIND
 from cook_rules.errors import Misconfigured, Problem, problem_from
 from cook_rules.importers.registry import Importer
-from cook_rules.importers.settings import ImportSettings
+from cook_rules.importers.settings import PART_SETTINGS, ImportSettings, PartRule
 from cook_rules.kinds.kind import Kind
 from cook_rules.kinds.registry import KINDS, identify_tools
 from cook_rules.parsing.paths import asset_path
@@ -49,6 +49,7 @@ class Folder(NamedTuple):
     rules: Globs
     importers: Globs  # the rules that name one
     importers_anywhere: Globs  # the same, but for any platform
+    part_rules: list[tuple[int, str, PartRule]]  # each after its number and its `start_of_files`
 
 
 class Recipe:
@@ -68,8 +69,12 @@ VERBATIM = Recipe("", {}, {})  # of a draft that is its own payload
 class Chosen:
     """The settings that the user gave for an asset."""
 
-    def __init__(self, values: dict[str, Any], options: dict[str, Any], slips: list[Slip]) -> None:
-        self.values, self._options, self._slips = values, options, slips
+    def __init__(
+        self, by_rules: dict[str, Any], pinned: dict[str, Any], options: dict[str, Any], slips: list[Slip]
+    ) -> None:
+        """What is `pinned` to the file, as by its sidecar, beats every rule."""
+        self.values = values = by_rules | pinned
+        self.pinned, self._options, self._slips = pinned, options, slips
         self._recipes: dict[object, Recipe | str] = {}
         self._import_settings: dict[object, ImportSettings] = {}
         method = values.get("compression", options["compression"])
@@ -125,6 +130,10 @@ class Chosen:
         return {"platform": self._options["platform"], "config": self._options["config"], **own}
 
 
+def _part_settings(values: dict[str, Any]) -> Pairs:
+    return tuple((name, values[name]) for name in PART_SETTINGS if name in values)
+
+
 class Rulebook:
     """`config_files` gives each folder's cook.toml, if it has one. `request` gains the variables that they hold."""
 
@@ -173,9 +182,23 @@ class Rulebook:
             layers = PRESETS[self.request.options.preset].settings | dict(self.request.settings)
             for number in rules:
                 layers |= self.rules[number].settings
-            layers |= from_sidecar | dict(own)
-            known = self._chosen[rules, pairs, own] = Chosen(layers, self._options, slips)
+            known = self._chosen[rules, pairs, own] = Chosen(
+                layers, from_sidecar | dict(own), self._options, slips
+            )
         return known
+
+    def import_settings(
+        self, folder: Folder, path: str, rules: tuple[int, ...], sidecar: Sidecar | None, importer: Importer
+    ) -> ImportSettings:
+        """`rules` hold for the whole file. If any other may hold for a part, the importer gets them all to test."""
+        chosen = self.chosen(folded := path.casefold(), rules, sidecar)
+        settings = chosen.for_import(importer)
+        if folder.part_rules and PART_SETTINGS[0] in importer.settings:
+            possible = {number: rule for number, start, rule in folder.part_rules if folded.startswith(start)}
+            if possible.keys() - rules:
+                pinned = PartRule("", (), _part_settings(chosen.pinned))
+                return settings._replace(part_rules=(*possible.values(), pinned))
+        return settings
 
     def _declared(self) -> Iterator[tuple[Gathered, str]]:
         for number, folder in enumerate(self.folders):
@@ -207,7 +230,14 @@ class Rulebook:
             rules=Globs(rules),
             importers=Globs((number, text) for number, text in rules if self.rules[number].importer),
             importers_anywhere=Globs((rule.number, text) for rule in naming for text in rule.patterns),
+            part_rules=list(self._part_rules(rules)),
         )
+
+    def _part_rules(self, patterns: list[tuple[int, str]]) -> Iterator[tuple[int, str, PartRule]]:
+        for number, text in patterns:
+            if settings := _part_settings((rule := self.rules[number]).settings):
+                skinned = rule.when.skinned if rule.when else ()
+                yield number, start_of_files(text), PartRule(expression_of(text), skinned, settings)
 
     def _number(self, role: str, texts: Iterable[str], file: str = "") -> list[tuple[int, str]]:
         numbered = list(enumerate(texts, len(self.patterns)))

@@ -9,6 +9,7 @@ from cook_rules.config.settings import import_time_settings, known_settings
 from cook_rules.drafts.game_type import GameType
 from cook_rules.errors import Misconfigured, nearest
 from cook_rules.importers.registry import Registry
+from cook_rules.importers.settings import PART_KINDS, PART_SETTINGS
 from cook_rules.parsing.settings import Setting, parse_settings
 
 EVERYTHING = "**"
@@ -36,12 +37,22 @@ def parse_rule(number: int, platform: str, table: Mapping[str, Any], types: tupl
         raise Misconfigured(
             "it both tests and sets usage; set usage in a rule that selects by match or by another condition"
         )
-    if when and (early := ["importer"] if importer else sorted(import_time_settings(types) & {*settings})):
+    if when and (for_parts := sorted(settings.keys() & PART_SETTINGS)) and not _may_hold_for_parts(when):
+        raise Misconfigured(
+            f"{for_parts[0]} is for meshes, for which {when} never holds; set it in a rule of its own"
+        )
+    for_files = import_time_settings(types).difference(PART_SETTINGS)
+    if when and (early := ["importer"] if importer else sorted(for_files & {*settings})):
         raise Misconfigured(
             f"{early[0]} decides how a file is read, and when is tested only after that; "
             "set it in a rule that selects by match alone"
         )
     return Rule(number, platform, parse_patterns(match), when, importer, settings)
+
+
+def _may_hold_for_parts(when: When) -> bool:
+    tests_more = any(when._replace(kind=(), skinned=()))
+    return not tests_more and (not when.kind or not set(when.kind).isdisjoint(PART_KINDS))
 
 
 def _importer(written: object, types: tuple[GameType, ...]) -> str:

@@ -207,7 +207,7 @@ class Examination:
 def scan_job(graph: Graph, folded: str) -> ScanJob:
     rulebook, importer = graph.rulebook, graph.importer_of(file := graph.files[folded])
     rules = rules_of_file(graph, file) if importer.settings else ()
-    settings = rulebook.chosen(folded, rules, file.sidecar).for_import(importer)
+    settings = rulebook.import_settings(graph.folder_of(file), file.path, rules, file.sidecar, importer)
     matching = rulebook.gathered.matching(file.spellings[0][0], file.path) if rulebook.gathered else ()
     gatherers = {own.importer: None for own in matching if own.member_importer is importer}
     return ScanJob(file_ref(graph, file), importer, settings, gatherers=tuple(gatherers))

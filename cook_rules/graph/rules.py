@@ -3,6 +3,7 @@
 A file's importer and import settings come from the rules without `when`. Its scan then gives each part's
 kind, size, bits, alpha and skin. The rules that test those may set a usage, and those that test usage come last.
 That is the order of testing only: a rule's strength is its place in the file.
+The few import settings that may differ from part to part are the exception: the importer tests their rules itself.
 """
 
 import posixpath

@@ -70,6 +70,7 @@ def _parts(name: str, output: bytes | Output, source: Source, settings: ImportSe
         return [Part("file", name, lambda _: output, extension=settings.game_type.payload_extension)]
     extension = output.extension.lower().lstrip(".")
     importer = Registry().for_path(f"output.{extension}")
+    settings = settings._replace(part_scope=name and f"{name}/")
     parts = importer.read(source.made(output.data, extension), settings)
     if importer.may_copy and not parts:
         return [Part("file", name, lambda _: output.data, extension=extension)]

@@ -7,15 +7,16 @@ from typing import NamedTuple
 from cook_rules.drafts.game_type import GameType
 from cook_rules.drafts.shader import HEADER_EXTENSIONS, STAGES
 from cook_rules.drafts.source import Part, Source
-from cook_rules.importers.settings import ImportSettings
+from cook_rules.importers.settings import PART_SETTINGS, ImportSettings
 from pakformat.schema.kinds import KINDS
 
 _IMAGES = "png jpg jpeg tga bmp gif psd pnm pbm pgm ppm tif tiff webp hdr exr dds ktx2"
 _SOUNDS = ("wav", "wave", "aif", "aiff", "aifc", "flac", "ogg", "oga", "opus", "mp3")
-_MODEL_KINDS = ("scene", "mesh", "material", "texture", "animation")
+_MODEL_KINDS = ("scene", "mesh", "material", "collision", "texture", "animation")
 _MODEL_SETTINGS = (
     "clips",
     "name_conventions",
+    *PART_SETTINGS,
 )
 _SHADERS = (*STAGES, "glsl", "hlsl", "slang", *HEADER_EXTENSIONS)
 # Other engines' shaders, which may include ours.
@@ -91,7 +92,7 @@ _BUILT_IN = (
     Importer("TextureImporter", "images.lut_file", ("cube",), ("texture", "file"), False, ("lut",)),
     SOUND,
     Importer("MeshImporter", "gltf.parts", ("gltf", "glb"), _MODEL_KINDS, settings=_MODEL_SETTINGS),
-    Importer("MeshImporter", "obj.parts", ("obj",), _MODEL_KINDS[:3], settings=_MODEL_SETTINGS),
+    Importer("MeshImporter", "obj.parts", ("obj",), _MODEL_KINDS[:4], settings=_MODEL_SETTINGS),
     Importer("MeshImporter", "fbx.parts", ("fbx",), _MODEL_KINDS, settings=_MODEL_SETTINGS),
     Importer("MeshImporter", "zengine.mesh", ("zemesh",), _MODEL_KINDS[:2]),
     Importer("MaterialImporter", "material_json.parts", ("mat.json",), ("material", "texture")),

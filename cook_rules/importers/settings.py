@@ -1,6 +1,8 @@
 """The settings that importers read. A file is scanned again when one that its importer names changes."""
 
 import re
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Annotated, NamedTuple
 
 from cook_rules.drafts.clip_cuts import Cut, parse_cuts
@@ -33,6 +35,19 @@ def _audio(value: object) -> str:
     return "" if (codec := values.choice(*EXTENSIONS, "auto", "copy")(value)) == "copy" else codec
 
 
+# A rule may give these to single parts of a file, of these kinds.
+PART_SETTINGS = ("collision", "hull_vertices", "max_hulls")
+PART_KINDS = ("mesh", "collision")
+
+
+class PartRule(NamedTuple):
+    """A rule that only the importer can test, as only that knows the file's parts."""
+
+    expression: str  # searched for in the paths of the file and of the part
+    skinned: tuple[bool, ...]  # the condition, if it has one
+    settings: Pairs
+
+
 class ImportSettings(NamedTuple):
     language: Annotated[str, parse_language] = ""  # empty: its extension's
     entries: Annotated[tuple[tuple[str, str], ...], _entries] = ()
@@ -43,6 +58,26 @@ class ImportSettings(NamedTuple):
     audio: Annotated[str, _audio] = ""
     clips: Annotated[tuple[Cut, ...], parse_cuts] = ()
     name_conventions: Annotated[bool, values.boolean] = True
+    collision: Annotated[str, values.choice("none", "box", "hull", "hulls", "mesh")] = "none"
+    hull_vertices: Annotated[int, values.whole_number(8, 255)] = 64
+    max_hulls: Annotated[int, values.whole_number(1, 256)] = 16
+    part_rules: tuple[PartRule, ...] = ()  # the weakest first
+    part_scope: str = ""  # what the names of its parts will start with
     config: str = "release"
     game_type: GameType | None = None
     game_settings: Pairs = ()  # what that type's `outputs` is given
+
+    def for_parts(self, file: str, names: Sequence[str], is_skinned: Callable[[], bool]) -> "ImportSettings":
+        """After the rules that match any of these parts."""
+        settings = self
+        for rule in self.part_rules:
+            paths = (file, *(f"{file}#{self.part_scope}{name}" for name in names))
+            is_matched = any(map(_compiled(rule.expression).search, paths))
+            if is_matched and (not rule.skinned or is_skinned() in rule.skinned):
+                settings = settings._replace(**dict(rule.settings))
+        return settings
+
+
+@cache  # `re` keeps too few for a kit with a rule for each prop
+def _compiled(expression: str) -> re.Pattern[str]:
+    return re.compile(expression, re.I | re.S)

@@ -9,6 +9,7 @@ from cook_rules.drafts.vectors import cross, dot
 from pakformat.arrays import Array
 
 _SLIVER = 1e-6  # a triangle that is no higher than this share of its length has no normal to speak of
+_SEAM = 1e-5  # of the longest side: vertices that are so near join their pieces
 
 
 def total(rows: Array) -> Array:
@@ -45,8 +46,10 @@ def without_slivers(vertices: Array, triangles: Array) -> tuple[Array, Array]:
 
 
 def connected_pieces(vertices: Array, triangles: Array) -> Iterator[tuple[Array, Array]]:
-    leaders = np.arange(len(vertices))  # each ends as the lowest vertex of its piece
-    while ((corners := leaders[triangles]) != (lowest := corners.min(1, keepdims=True))).any():
+    cells = np.rint(vertices.astype(float) / (_SEAM * longest_side(vertices))) + 0.0
+    welded = np.unique(cells, axis=0, return_inverse=True)[1].ravel()[triangles]
+    leaders = np.arange(len(vertices))  # each ends as the lowest of its piece
+    while ((corners := leaders[welded]) != (lowest := corners.min(1, keepdims=True))).any():
         np.minimum.at(leaders, corners, lowest)
         while ((further := leaders[leaders]) != leaders).any():
             leaders = further

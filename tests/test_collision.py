@@ -161,6 +161,24 @@ def test_rules_give_shapes_to_the_meshes_that_have_none(project, rules, shapes):
     assert summary(project) == generated | {"C": "drawn sphere", "D": "drawn", "D-colonly": "mesh"}
 
 
+HANDING_TYPE = """
+from cook_rules import AssetType, Output
+
+def outputs(source, settings):
+    return {"ground": Output(source.data, "glb")}
+
+TYPE = AssetType(name="Terrain", extensions=["terrain"], outputs=outputs)
+"""
+
+
+def test_a_rule_finds_a_mesh_that_a_games_own_type_made(project):
+    rules = rule("hill.terrain#ground/mesh/A", collision="box")
+    project.use_types(terrain=HANDING_TYPE).write(
+        {"hill.terrain": kit("A", "B").glb(), "cook.toml": rules}
+    ).cook()
+    assert summary(project, "hill.terrain#ground") == {"A": "drawn box", "B": "drawn"}
+
+
 def test_a_sidecar_beats_a_meshs_rule(project):
     project.write({"kit.glb.meta": sidecar(1, collision="box")})
     cook(project, kit("A"), rule("kit.glb#mesh/A", collision="hull"))

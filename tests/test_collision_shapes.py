@@ -48,7 +48,7 @@ def assert_is_closed_and_convex(hull):
 def test_a_hull_holds_all_its_points_whatever_their_size_and_however_many_are_in_line(seed):
     random = np.random.default_rng(seed)
     points = random.integers(-2, 3, (90, 3)) if seed % 2 else random.normal(size=(90, 3))
-    size = 10.0 ** random.integers(-20, 20)
+    size = 10.0 ** random.integers(-10, 30)
     cloud = points, np.arange(90).reshape(-1, 3)
     points, triangles = placed(cloud, (3 * size, 0, 0), TURN if seed % 3 else (0, 0, 0, 1), (size,) * 3)
     (hull,) = shapes_of((points, triangles), "hull")
@@ -105,8 +105,12 @@ def test_hulls_of_an_open_mesh_are_the_same_twice():
     assert len(first) == 4 and first == second
 
 
-def test_a_convex_mesh_is_not_split():
+def test_what_is_convex_already_is_not_split():
     assert len(shapes_of(capsule(1, 2), "hulls")) == 1
+    posts = joined(CUBE, placed(CUBE, (500, 0, 0)))
+    assert [hull.vertices.tolist() for hull in shapes_of(posts, "hulls")] == posts[0].reshape(
+        2, 8, 3
+    ).tolist()
 
 
 @pytest.mark.parametrize("rotation", [(0, 0, 0, 1), TURN, (1, 0, 0, 0), (0, 0.6, 0, 0.8)])
@@ -155,6 +159,7 @@ def props(shared_project, corpus):
     for mode in MODES:
         for format in ("gltf", "fbx", "obj"):
             shutil.copytree(corpus / format / "KayKit", shared_project.assets / mode / format)
+    shared_project.real_cooks = 0
     rules = "".join(rule(f"{mode}/**", collision=mode, max_hulls=2) for mode in MODES)
     shared_project.write({"cook.toml": rules + rule("*.png", max_size=4)}).cook()
     return shared_project

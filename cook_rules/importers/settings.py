@@ -69,9 +69,8 @@ class ImportSettings(NamedTuple):
 
     def for_parts(self, file: str, names: Sequence[str], is_skinned: Callable[[], bool]) -> "ImportSettings":
         """After the rules that match any of these parts."""
-        settings = self
+        settings, paths = self, (file, *(f"{file}#{self.part_scope}{name}" for name in names))
         for rule in self.part_rules:
-            paths = (file, *(f"{file}#{self.part_scope}{name}" for name in names))
             is_matched = any(map(_compiled(rule.expression).search, paths))
             if is_matched and (not rule.skinned or is_skinned() in rule.skinned):
                 settings = settings._replace(**dict(rule.settings))

@@ -1,6 +1,7 @@
 """Makes each surface of a draft into its shapes, and writes the payload."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -68,14 +69,15 @@ class _Shaper:
         return Shape("hull", vertices=hull.vertices, triangles=hull.triangles)
 
     def _split(self, whole: Hull, vertices: Array, triangles: Array) -> list[Hull]:
-        """V-HACD would cut even a convex mesh up."""
-        filled = volume(vertices, triangles) / volume(whole.vertices, whole.triangles)
-        is_solid = filled > 1 - _NEARLY_CONVEX
-        if self._settings.max_hulls == 1 or (
-            is_solid and hollow_depth(whole, vertices, triangles) < _NEARLY_CONVEX
-        ):
+        """V-HACD would blur what is convex already, and cut it up."""
+        count, limit = self._settings.max_hulls, self._settings.hull_vertices
+        if count == 1 or _fills(whole, vertices, triangles):
             return [whole]
-        pieces = convex_pieces(vertices, triangles, self._settings.max_hulls, self._settings.hull_vertices)
+        if 1 < len(pieces := list(islice(connected_pieces(vertices, triangles), count + 1))) <= count:
+            hulls = [hull for piece in pieces if (hull := self._hull(*piece)) and _fills(hull, *piece)]
+            if len(hulls) == len(pieces):
+                return hulls
+        pieces = convex_pieces(vertices, triangles, count, limit)
         return [hull for piece in pieces if (hull := self._hull(*piece))] or [whole]
 
     def _of_proxy(self, surface: Surface, vertices: Array, triangles: Array) -> Iterator[Shape]:
@@ -95,6 +97,11 @@ class _Shaper:
         if is_cut:
             limit = self._settings.hull_vertices
             self._bench.note(f"{name} keeps {limit} of its vertices; raise hull_vertices to keep more")
+
+
+def _fills(hull: Hull, vertices: Array, triangles: Array) -> bool:
+    is_solid = volume(vertices, triangles) > (1 - _NEARLY_CONVEX) * volume(hull.vertices, hull.triangles)
+    return is_solid and hollow_depth(hull, vertices, triangles) < _NEARLY_CONVEX
 
 
 def _primitive(shape: str, vertices: Array, triangles: Array) -> Shape | None:

@@ -9,6 +9,7 @@ from cook_rules.drafts.vectors import cross, dot
 from pakformat.arrays import Array
 
 _SLIVER = 1e-6  # a triangle that is no higher than this share of its length has no normal to speak of
+_LEAST_AREA = 1e-28  # `normalized` takes a shorter normal for none
 _SEAM = 1e-5  # of the longest side: vertices that are so near join their pieces
 
 
@@ -41,7 +42,7 @@ def compact(vertices: Array, triangles: Array) -> tuple[Array, Array]:
 def without_slivers(vertices: Array, triangles: Array) -> tuple[Array, Array]:
     corners = vertices.astype(float)[triangles]
     normals, edges = area_normals(corners), corners - corners[:, [1, 2, 0]]
-    has_area = np.sqrt(dot(normals, normals)) > _SLIVER * dot(edges, edges).max(1)
+    has_area = np.sqrt(dot(normals, normals)) > np.maximum(_SLIVER * dot(edges, edges).max(1), _LEAST_AREA)
     return compact(vertices, triangles[has_area])
 
 

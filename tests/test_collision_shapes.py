@@ -161,6 +161,7 @@ def props(shared_project, corpus):
             shutil.copytree(corpus / format / "KayKit", shared_project.assets / mode / format)
     shared_project.real_cooks = 0
     rules = "".join(rule(f"{mode}/**", collision=mode, max_hulls=2) for mode in MODES)
+    rules += rule(["Barrel_A.fbx", "Barrel_A.obj"], max_hulls=1)  # to split it takes seconds, so once will do
     shared_project.write({"cook.toml": rules + rule("*.png", max_size=4)}).cook()
     return shared_project
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from cook_rules.errors import CookError
+from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.mesh import MeshSettings
 from cook_rules.kinds.mesh.cook import cook_mesh
 from cook_rules.kinds.mesh.tangents import corner_tangents
@@ -266,8 +267,9 @@ def test_every_integer_may_be_written_as_a_float(make):
     (expected, _), (found, _) = drafts(plain), drafts(floated)
     assert list(found) == list(expected)
     assert found[""].variants == expected[""].variants
+    how = MeshSettings(), Workbench(1, len, len)
     for name in (name for name in found if name.startswith("mesh/")):
-        assert cook_mesh(found[name], MeshSettings(), None) == cook_mesh(expected[name], MeshSettings(), None)
+        assert cook_mesh(found[name], *how) == cook_mesh(expected[name], *how)
 
 
 def test_extras_keep_their_floats_and_a_fraction_is_no_index():

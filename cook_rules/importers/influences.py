@@ -19,7 +19,7 @@ def heaviest(joints: Array, weights: Array) -> dict[str, Array]:
     joints, weights = np.take_along_axis(joints, order, 1), np.take_along_axis(weights, order, 1)
     shares = (weights / weights[:, :4].sum(1, keepdims=True, dtype=np.float64)).astype(np.float32)
     numbers = np.where(shares > 0, joints, 0).astype(np.uint16)
-    attributes = {}
+    attributes: dict[str, Array] = {}
     for start, names in zip(range(0, shares.shape[1], 4), JOINT_SETS, strict=False):
         if not start or shares[:, start].any():
             columns = (np.ascontiguousarray(rows[:, start : start + 4]) for rows in (numbers, shares))

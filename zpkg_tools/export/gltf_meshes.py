@@ -75,7 +75,8 @@ class MeshExporter:
                 self._out.extend(node, "MSFT_lod", {"ids": ids})
 
     def _add_level(self, mesh: Mesh, name: str, level: int, primitives: list[Json]) -> int:
-        item = labels(f"{name} level {level}" if level else name, mesh.extras) | {"primitives": primitives}
+        item = labels(f"{name} level {level}" if level else name, mesh.extras)
+        item["primitives"] = primitives
         if mesh.targets:
             item["weights"] = [weight for _, weight in mesh.targets]
             if any(name for name, _ in mesh.targets) and isinstance(item.setdefault("extras", {}), dict):

@@ -22,6 +22,8 @@ from cook_rules.parsing import values
 from cook_rules.parsing.settings import Pairs
 from cook_rules.versions import library_versions
 
+MAX_LIGHTMAP_SIZE = 8192
+
 
 def _weights(value: object) -> int:
     with suppress(ValueError):
@@ -38,6 +40,9 @@ class MeshSettings(NamedTuple):
     meshlets: Annotated[bool, values.boolean] = False
     meshlet_vertices: Annotated[int, values.whole_number(3, 256)] = 64
     meshlet_triangles: Annotated[int, values.whole_number(4, 512)] = 124
+    lightmap_uv: Annotated[bool, values.boolean] = False
+    lightmap_size: Annotated[int, values.whole_number(4, MAX_LIGHTMAP_SIZE)] = 512
+    lightmap_padding: Annotated[int, values.whole_number(0, 64)] = 2
     weights: Annotated[int, _weights] = 4
     vertex_layout: Annotated[VertexLayout, parse_layout] = ()
     dropped_uv: int | None = None  # a UV set that an entity's material samples, and the layout lacks
@@ -50,6 +55,10 @@ def _tools(settings: MeshSettings) -> dict[str, str]:
     tools = library_versions("meshopt", "numpy", *(["meshoptimizer"] if needs_extra else []))
     if tools.get("meshoptimizer") == "":
         raise missing_extra(f"the setting {needs_extra}", "lods")
+    if settings.lightmap_uv:
+        tools |= library_versions("xatlas")
+        if not tools["xatlas"]:
+            raise missing_extra("the setting lightmap_uv", "lightmap")
     return tools
 
 

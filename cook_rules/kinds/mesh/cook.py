@@ -13,6 +13,7 @@ from cook_rules.kinds.mesh import MeshSettings
 from cook_rules.kinds.mesh.attributes import losses
 from cook_rules.kinds.mesh.layout import Item, has_grid, items_of, weights_kept
 from cook_rules.kinds.mesh.levels import Stack, complete_levels, level_errors, stacks_of
+from cook_rules.kinds.mesh.lightmap.uvs import add_lightmap_uvs
 from cook_rules.kinds.mesh.lods import simplify
 from cook_rules.kinds.mesh.meshlets import build_meshlets
 from cook_rules.kinds.mesh.order import cache_order
@@ -35,13 +36,17 @@ def cook_mesh(draft: MeshDraft, settings: MeshSettings, bench: Workbench) -> byt
         bench.note(note)
     is_large = sum(len(p.indices) for p in draft.primitives) >= _THREADED_INDICES * len(draft.primitives)
     if not is_large or bench.threads == 1:
-        return _cook(draft, settings, declared, map)
+        return _cook(draft, settings, declared, bench, map)
     with ThreadPoolExecutor(bench.threads) as threads:
-        return _cook(draft, settings, declared, threads.map)
+        return _cook(draft, settings, declared, bench, threads.map)
 
 
-def _cook(draft: MeshDraft, settings: MeshSettings, declared: dict[str, Item], mapper: Mapper) -> bytes:
+def _cook(
+    draft: MeshDraft, settings: MeshSettings, declared: dict[str, Item], bench: Workbench, mapper: Mapper
+) -> bytes:
     levels = complete_levels(draft, settings, declared)
+    if settings.lightmap_uv:
+        add_lightmap_uvs(levels, settings, declared, bench)
     errors, stacks = level_errors(levels), stacks_of(levels)
     if settings.codec == "meshopt" and not draft.primitives_are_named and not draft.levels:
         stacks = _merged(stacks)
@@ -85,6 +90,10 @@ def _pack(
         if target >= 0:
             return pack_displacements(semantic, target, values)
         item = declared.get(semantic) or own_item(semantic, values, settings.quantize)
+        if semantic == "uv1" and settings.lightmap_uv and values.min() >= 0 and values.max() <= 1:
+            item = item._replace(
+                is_named=True
+            )  # it needs all the bits of its format, and no range of its own
         if semantic.startswith("weights"):
             return pack_weights(item, geometry.streams["weights", -1], geometry.streams.get(("weights1", -1)))
         return pack_attribute(item, values, grid)

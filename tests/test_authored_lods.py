@@ -15,6 +15,7 @@ from cook_rules.importers.settings import ImportSettings
 from cook_rules.kinds.mesh.distance import Surface
 from pakformat import Mount, Pak
 from tests.support.bounds import Poser
+from tests.support.fbx import Z_UP_CENTIMETRES
 from tests.support.fbx_rigs import Rig, shifted
 from tests.support.gltf import cooked_mesh
 from tests.support.project import run
@@ -210,7 +211,23 @@ def car():
 def test_a_level_may_be_an_empty_with_several_meshes():
     result = Imported(car())
     assert (result.drawn, result.warnings) == ([("Car_LOD0", [5, 3])], [])
-    assert result.mesh("Car_LOD0").bounds[5] == 1
+    assert (result.meshes, result.mesh("Car_LOD0").bounds[5]) == (["Car_LOD0"], 1)
+
+
+def test_a_collision_proxy_within_a_level_is_not_drawn_with_it():
+    model = car()
+    model["nodes"][2]["children"].append(placed(model, "UCX_Car", PEAK))
+    result = Imported(model)
+    assert (result.drawn, result.warnings) == ([("Car_LOD0", [5, 3])], [])
+    assert result.entity["Car_LOD0"].collision
+
+
+def test_a_part_that_is_marked_for_collision_keeps_its_own_mesh():
+    model = car()
+    model["nodes"][0]["name"] += "-col"
+    result = Imported(model)
+    assert result.drawn == [("Body_LOD0-col", [4, 2]), ("Wheel_LOD0", [1, 1])]
+    assert result.entity["Body_LOD0-col"].collision
 
 
 def test_parts_that_a_clip_moves_get_levels_of_their_own():
@@ -368,6 +385,27 @@ def test_an_fbx_lod_group_gives_levels_in_each_instances_own_materials():
     assert (result.drawn, result.warnings) == ([("stone 0", [4, 2]), ("moss 0", [4, 2])], [])
     for name in ("stone", "moss"):
         assert [result.names[uuid] for uuid in result.entity[f"{name} 0"].materials] == [f"material/{name}"]
+
+
+def test_fbx_levels_line_up_through_units_pivots_and_skins():
+    rig = Rig(Z_UP_CENTIMETRES)
+    bones = [root := rig.bone("root"), rig.bone("tip", parent=root)]
+    for level, order in enumerate((bones, bones[::-1])):
+        points = SQUARE + np.array([7 * level, 0, 0])
+        rigid, bound = (rig.geometry(name, points, [(0, 1, 2, 3)]) for name in (f"r{level}", f"s{level}"))
+        rig.node(
+            f"R_LOD{level}",
+            {"GeometricTranslation": (-7 * level, 0, 0), "RotationPivot": (level, 2, 0)},
+            rigid,
+        )
+        rig.node(f"S_LOD{level}", {"Lcl Translation": (-7 * level, 0, 0)}, bound)
+        rig.skin(bound, [(bone, shifted(-7 * level, 0, 0), dict.fromkeys(range(4), bone)) for bone in order])
+    result = Imported(rig.data(), fbx_parts)
+    assert (result.drawn, result.warnings) == ([("R_LOD0", [2, 2]), ("S_LOD0", [2, 2])], [])
+    assert [result.mesh(name).primitives[0].lods[1].error for name in ("R_LOD0", "S_LOD0")] == pytest.approx(
+        [0, 0], abs=1e-5
+    )
+    assert np.array_equal(*(at_level(result.mesh("S_LOD0"), level, "joints") for level in (0, 1)))
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ import pytest
 from pakformat import Mount, Pak
 from tests.support.bounds import Poser, joint_corners, looseness
 from tests.support.gltf import cooked_mesh, drafts
+from tests.support.project import run
 from tests.support.samples import TRIANGLE, Gltf, rule
 from tests.support.tools import ROOT, node
 
@@ -114,6 +115,11 @@ def test_an_export_has_both_sets_and_passes_the_validator(cooked):
         cooked.zpkg("export", f"{name}.glb", "-o", f"{name}.glb")
         assert b'"JOINTS_1"' in (cooked.root / f"{name}.glb").read_bytes()
     assert node("validate.js", *cooked.root.glob("*.glb")) == {}
+
+
+def test_c_finds_the_second_four_as_set_1(cooked, c_views):
+    found = run(c_views, "attributes", input=cooked.read("declared.glb#mesh/M")).out.splitlines()
+    assert [line.split()[:3] for line in found[1:]] == [[semantic, n, "1"] for semantic in "67" for n in "01"]
 
 
 def test_weights_is_4_or_8(project):

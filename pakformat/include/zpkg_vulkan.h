@@ -32,7 +32,8 @@ static inline VkSamplerCreateInfo zpkg_vk_sampler(const zpkg_binding *binding);
 
 #define ZPKG_VK_MAX_INPUTS 32
 
-/* What a shader reads at one location, as for zpkg_find_attribute: {ZPKG_UV0, 0, -1}. */
+/* What a shader reads at one location, as for zpkg_find_attribute: {ZPKG_UV0, 0, -1}. The second four of eight
+ * joints are {ZPKG_JOINTS, 1, -1} and {ZPKG_WEIGHTS, 1, -1}. */
 typedef struct zpkg_vk_input {
     zpkg_semantic semantic;
     uint32_t set;

@@ -30,7 +30,7 @@ class MergedMesh:
     """The finest level's primitives keep their numbers. A coarser one joins the first that is drawn alike."""
 
     def __init__(self, levels: list[list[Member]], warn: Callable[[str], None]) -> None:
-        self.first = levels[0][0]
+        self._finest = levels[0][0].draft
         self.looks: list[Looks] = []  # by primitive
         self._slots: dict[str, int] = {}
         self._numbers: dict[object, int] = {}
@@ -49,7 +49,7 @@ class MergedMesh:
             {number: self._primitive(member, given) for number, (member, given) in level.items()}
             for level in self._levels
         )
-        return replace(self.first.draft, primitives=list(finest.values()), levels=coarser)
+        return replace(self._finest, primitives=list(finest.values()), levels=coarser)
 
     def _number(self, members: list[Member]) -> dict[int, tuple[Member, PrimitiveDraft]]:
         numbered, counts = {}, Counter[object]()
@@ -73,7 +73,7 @@ class MergedMesh:
 
     def _targets_in(self, draft: MeshDraft) -> list[int | None]:
         """For each of the finest level's morph targets, its number in the draft: by name, if names tell them apart."""
-        wanted, own = ([name for name, _ in each.targets] for each in (self.first.draft, draft))
+        wanted, own = ([name for name, _ in each.targets] for each in (self._finest, draft))
         if all(all(names) and len(set(names)) == len(names) for names in (wanted, own)):
             return [own.index(name) if name in own else None for name in wanted]
         return [number if number < len(own) else None for number in range(len(wanted))]

@@ -13,6 +13,7 @@ from cook_rules.importers.models.lod_meshes import Member
 from cook_rules.importers.models.lod_skins import rebind
 from cook_rules.importers.models.lod_tree import Tree, Unmergeable
 from cook_rules.importers.models.model import Model, OpenScene
+from cook_rules.parsing.paths import UniqueNames
 from pakformat.arrays import Array
 from pakformat.schema.scene import Skin
 
@@ -25,6 +26,7 @@ class Level:
 
 @dataclass
 class Plan:
+    name: str  # the finest mesh's, if there is just one, so that what names that still finds it
     host: int  # the entity that gets the merged mesh
     skin: Skin | None
     levels: list[Level] = field(default_factory=list)
@@ -43,10 +45,16 @@ class Planner:
                 self._looks[swap.entity, swap.primitive].append((number, scene.part_name(swap.material)))
 
     def start(self, finest: Level) -> Plan:
-        is_single = len(finest.meshes) == 1
-        if not is_single and any(self._member(entity).draft.targets for entity in finest.meshes):
+        first, *others = finest.meshes
+        if not others:
+            plan = Plan(self._member(first).name, first, self._skin_of(first))
+        elif any(self._member(entity).draft.targets for entity in finest.meshes):
             raise Unmergeable("the finest level is several meshes, and some have morph targets")
-        plan = Plan(finest.meshes[0] if is_single else finest.top, self._skin_of(finest.meshes[0]))
+        elif any(self._tree.mark_of(entity) for entity in finest.meshes if entity != finest.top):
+            raise Unmergeable("the finest level is several meshes, and some are marked for collision")
+        else:
+            name = UniqueNames()("mesh", self._tree.name_of(finest.top))
+            plan = Plan(name, finest.top, self._skin_of(first))
         self.add(plan, finest)
         return plan
 

@@ -1,11 +1,9 @@
 """A scene's hierarchy, as the step that merges levels of detail asks about it."""
 
-import re
 from collections.abc import Collection
 
+from cook_rules.importers.models.collision.marks import Mark, mark_of
 from pakformat.schema.scene import Entity
-
-_PROXY = re.compile(r"^(UCX|UBX|USP|UCP)_|-(conv)?colonly(\.[0-9]+)?$", re.I)
 
 
 class Unmergeable(Exception):
@@ -13,14 +11,13 @@ class Unmergeable(Exception):
 
 
 class Tree:
-    def __init__(self, entities: list[Entity], has_proxies: bool) -> None:
-        """With `has_proxies`, a mesh that is named as a collision shape is part of no level."""
+    def __init__(self, entities: list[Entity], heeds_names: bool) -> None:
         self.entities = entities
         self._children: list[list[int]] = [[] for _ in entities]
         for number, entity in enumerate(entities):
             if entity.parent >= 0:
                 self._children[entity.parent].append(number)
-        self._has_proxies = has_proxies
+        self._heeds_names = heeds_names
 
     def lineage(self, entity: int) -> list[int]:
         """The entity, and then each above it."""
@@ -38,12 +35,17 @@ class Tree:
         """An entity that an importer added has none, and goes by its parent's."""
         return next(filter(None, (self.entities[above].name for above in self.lineage(entity))), "")
 
+    def mark_of(self, entity: int) -> Mark | None:
+        """What its name says of collision."""
+        mark = mark_of(self.name_of(entity)) if self._heeds_names else None
+        return mark if mark and mark.is_certain else None
+
     def meshes_in(self, top: int, apart: Collection[int] = ()) -> list[int]:
-        """The entities with meshes at or beneath `top`, without what is at or beneath those set `apart`."""
+        """The entities with meshes at or beneath `top`, without collision proxies and the branches set `apart`."""
         found, pending = [], [top]
         while pending:
             entity = pending.pop()
-            if self.entities[entity].mesh and not (self._has_proxies and _PROXY.search(self.name_of(entity))):
+            if self.entities[entity].mesh and ((mark := self.mark_of(entity)) is None or mark.is_drawn):
                 found.append(entity)
             pending += (child for child in reversed(self._children[entity]) if child not in apart)
         return found

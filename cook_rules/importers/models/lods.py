@@ -34,14 +34,14 @@ def merge_lods(model: Model, declared: Sequence[Group], by_name: bool) -> None:
         for plan in merger.plans:
             if plan.key not in meshes:
                 mesh = MergedMesh(plan.members, model.source.warn)
-                meshes[plan.key] = _free_name(mesh.first.name, taken), mesh
+                meshes[plan.key] = _free_name(plan.name, taken), mesh
                 model.set_mesh(meshes[plan.key][0], mesh.build)
             merger.put_on(plan, *meshes[plan.key])
         merger.drop_spare_skins()
 
 
 def _free_name(wanted: str, taken: set[str]) -> str:
-    """The finest mesh's own, so that what names that still finds it, unless it is also placed in another way."""
+    """The one that is wanted is taken if that mesh is also placed in another way."""
     name, number = wanted, 1
     while name.casefold() in taken:
         name = f"{wanted}~{(number := number + 1)}"
@@ -57,7 +57,7 @@ class _Merger:
         self.nodes_that_morphed: set[int] = set()
         self._model, self._open, self._by_name = model, scene, by_name
         self._entities = scene.scene.entities
-        self._tree = Tree(self._entities, has_proxies=by_name)
+        self._tree = Tree(self._entities, by_name)
         self._planner = Planner(model, scene, self._tree, motion)
         self._merged: set[int] = set()  # the entities whose meshes are in a plan
         self._refused: list[tuple[Level, Level, str]] = []  # a level, its finest, and why

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.project import Project, run
+from tests.support.project import Project, run, wait_until
 from tests.support.samples import image, noise, rule, small_level
 from tests.support.tools import posix_only
 from tests.support.watching import Watch
@@ -16,6 +16,19 @@ SHOUTING = """
 from cook_rules import AssetType
 
 def cook(source, settings, uuids):
+    return source.data.upper()
+
+TYPE = AssetType(name="Shout", extensions=[".say"], payload_extension="say", cook=cook)
+"""
+HELD_UP_SHOUTING = """
+import time
+from pathlib import Path
+from cook_rules import AssetType
+
+def cook(source, settings, uuids):
+    Path("started").touch()
+    while not Path("go").exists():
+        time.sleep(0.02)
     return source.data.upper()
 
 TYPE = AssetType(name="Shout", extensions=[".say"], payload_extension="say", cook=cook)
@@ -199,6 +212,7 @@ def test_an_asset_folder_that_is_replaced_is_still_watched(project, watching, re
 
 
 @posix_only()
+@pytest.mark.usefixtures("cold_start")
 def test_the_next_ordinary_cook_removes_the_overlay(project, watching):
     watch = watching({"a.txt": "a"})
     project.write({"a.txt": "new"})
@@ -284,5 +298,20 @@ def test_a_running_zcook_watch_leaves_a_builds_pak_alone(project, watching):
     watch = watching({"a.txt": "a"})
     own_build(project, OWN_TYPE).cook("cook")
     project.write({"a.txt": "new"})
+    assert "an SConstruct cooked it" in watch.next("error")["message"]
+    assert payload(watch, "a.say") == b"HELLO"
+
+
+def test_a_zcook_watch_that_waited_for_a_build_leaves_its_pak_alone(project, watching):
+    watch = watching({"a.txt": "a", "a.say": "hello"})
+    project.write({"../shout.py": HELD_UP_SHOUTING}).script(OWN_TYPE + ALIASES)
+    with project.start("scons", "cook") as build:
+        try:
+            wait_until((project.root / "started").exists)
+            project.write({"a.txt": "new"})
+            assert "Waiting for another cook" in watch.next("note")["message"]
+        finally:
+            (project.root / "go").touch()
+        build.communicate()
     assert "an SConstruct cooked it" in watch.next("error")["message"]
     assert payload(watch, "a.say") == b"HELLO"

@@ -73,6 +73,8 @@ class _Target:
         try:
             self._ensure_base()
             with cook.reporting(), cook.locked():
+                if not self._overlay.has_same_base():  # a build may have had the lock meanwhile
+                    require_own(self._request)
                 self._publish_overlay()
         except CookFailed as failure:
             cook.reporter.failed(failure.exit_code)

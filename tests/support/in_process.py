@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from functools import cache
 from unittest import mock
 
 # The tests that run on Windows are there for its processes, pipes and open files.
@@ -14,7 +15,7 @@ IS_POSSIBLE = os.name == "posix"
 
 _PACKAGES = ("cook_rules", "pakformat", "zpkg_tools")
 # These cache only what the installed code decides, and filling them takes longer than most cooks.
-_CONSTANT_MODULES = ("cook_rules.versions", "cook_rules.native.files")
+_CONSTANT_MODULES = ("cook_rules.versions", "cook_rules.native.files", "cook_rules.graph.setup")
 _HIDDEN_WARNINGS = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
 
 
@@ -96,11 +97,19 @@ def _empty_caches():
 
 
 def _forget():
-    """Our modules remember things by `functools`'s caches, and in dicts whose names start with `_known`."""
     for name, module in list(sys.modules.items()):
         if name.startswith(_PACKAGES):
-            for attribute, value in vars(module).items():
-                if hasattr(value, "cache_clear") and value.__module__ not in _CONSTANT_MODULES:
-                    value.cache_clear()
-                elif attribute.startswith("_known") and isinstance(value, dict):
-                    value.clear()
+            for clear in _clearers(module):
+                clear()
+
+
+@cache
+def _clearers(module):
+    """Our modules remember things by `functools`'s caches, and in dicts whose names start with `_known`."""
+    found = []
+    for attribute, value in vars(module).items():
+        if hasattr(value, "cache_clear") and value.__module__ not in _CONSTANT_MODULES:
+            found.append(value.cache_clear)
+        elif attribute.startswith("_known") and isinstance(value, dict):
+            found.append(value.clear)
+    return found

@@ -2,6 +2,7 @@
 
 import contextlib
 import subprocess
+from functools import lru_cache
 
 from pakformat import Pak, PakError, payloads
 from zpkg_tools.paks.verify import find_damage
@@ -9,6 +10,7 @@ from zpkg_tools.paks.verify import find_damage
 LOADERS = [getattr(payloads, name) for name in payloads.__all__ if name.startswith("load_")]
 
 
+@lru_cache(64)  # damage to a pak leaves most of its payloads as they were
 def exercise_payload(data):
     """Anything but a result or a PakError escapes."""
     loaded = 0

@@ -101,7 +101,7 @@ def byte_pixels(texture, level=0, index=0):
     name = {"etc2": "etc2a8", "etc2_rgb": "etc2", "bc6h": "bc6"}.get(texture.format, name)
     extra = map(int, block.split("x")) if name == "astc" else ()
     bgra = getattr(texture2ddecoder, f"decode_{name}")(blocks, width, height, *extra)
-    return np.frombuffer(bgra, np.uint8).reshape(height, width, 4).take([2, 1, 0, 3], 2)
+    return np.array(Image.frombytes("RGBA", (width, height), bgra, "raw", "BGRA"))
 
 
 def psnr(a, b):

@@ -7,7 +7,8 @@ import pytest
 from filelock import FileLock
 
 from codegen.outputs import all_layouts
-from tests.support.project import Project
+from tests.support import warm_start
+from tests.support.project import Project, environment
 from tests.support.schema import FieldsInC, build_printer
 from tests.support.tools import SANITIZE, compile_c
 
@@ -20,21 +21,23 @@ LONG_MODULES = (
     "cluster",
     "kernel",
     "cache",
-    "graph_model",
-    "watch",
     "readers",
-    "faults",
-    "examples",
-    "vulkan_example",
-    "scons",
-    "report_page",
-    "history",
-    "limits",
-    "acceptance",
+    "watch",
     "hlsl_and_slang",
-    "builders",
-    "ship",
+    "limits",
+    "graph_model",
     "keys",
+    "differences",
+    "examples",
+    "report_page",
+    "faults",
+    "vulkan_example",
+    "history",
+    "report_navigation",
+    "release_history",
+    "released",
+    "reflection",
+    "signature",
 )
 
 
@@ -52,6 +55,18 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would walk every module and test again
     gc.set_threshold(100_000)  # as in a worker
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_servers():
+    with warm_start.serving(environment()):
+        yield
+
+
+@pytest.fixture
+def cold_start(monkeypatch):
+    """The test's commands do their own imports. Their workers are their children, and so inherit their limits."""
+    monkeypatch.setenv(warm_start.COLD_START, "1")
 
 
 @pytest.fixture

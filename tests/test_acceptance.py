@@ -17,6 +17,7 @@ from tests.support.samples import TRIANGLE_OBJ, image, noise, sidecar, small_lev
 pytestmark = pytest.mark.real_scons
 
 
+@pytest.mark.usefixtures("cold_start")
 def test_an_asset_with_an_unchanged_hash_is_not_recooked(project):
     first = project.write(small_level()).cook()
     assert re.fullmatch(r"Cook complete — 7 assets, 7 re-cooked, game\.pak \([\d.]+ KB\)", first.summary)
@@ -81,6 +82,7 @@ def test_a_manifest_survives_save_and_load(project):
         decode_manifest(text.replace(b'"version":1', b'"version":2'), "it")
 
 
+@pytest.mark.usefixtures("cold_start")
 def test_smoke_a_mounted_scene_has_its_entity_names(project):
     project.write(small_level()).cook("platform=Mobile_Vulkan")
     with Mount("/pak", platform="mobile").add(project.pak) as mount:
@@ -110,6 +112,7 @@ def test_a_reader_that_knows_only_header_table_and_manifest_reads_it_all(project
     assert str(project.root).encode() not in data
 
 
+@pytest.mark.usefixtures("cold_start")
 def test_jobs_and_the_checkouts_path_change_no_byte(project):
     project.write(small_level() | {"large.png": image(noise(3, 700, 4))}).cook("-j1")
     assert project.pak.read_bytes() == project.clean_pak("-j4")

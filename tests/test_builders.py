@@ -36,6 +36,7 @@ Default(env.Install("installed", pak))
 """
 
 
+@pytest.mark.usefixtures("cold_start")
 def test_a_builder_gives_the_same_bytes_as_the_tree(project):
     require("glslc")
     project.write(small_level() | {"a.frag": SHADER, "m.glb": rich_model().glb()})

@@ -92,6 +92,7 @@ def test_kill_9_at_each_step_of_publishing_leaves_the_old_pak_or_the_new(project
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT] if os.name == "posix" else [])
+@pytest.mark.usefixtures("cold_start")
 def test_a_stopped_cook_orphans_no_worker_and_keeps_finished_assets(unruly, how):
     cook = held_up(unruly.write({"large.png": image(noise(1, 600))}), "-j2")
     assert "cook texture large.png\n" in cook.stdout
@@ -156,6 +157,7 @@ def test_a_game_keeps_reading_the_old_pak(project):
         ("os.replace = lambda a, b, real=os.replace: refuse(b) or real(a, b)", "close the game"),
     ],
 )
+@pytest.mark.usefixtures("cold_start")
 def test_a_pak_that_cannot_be_written_leaves_the_old_one(project, fault, message):
     project.write(small_level()).cook()
     old = project.pak.read_bytes()
@@ -167,6 +169,7 @@ def test_a_pak_that_cannot_be_written_leaves_the_old_one(project, fault, message
 
 
 @pytest.mark.parametrize("cached", [False, True], ids=["cooked", "fetched"])
+@pytest.mark.usefixtures("cold_start")
 def test_a_disk_that_fills_with_results_says_how_much_the_cook_needs(project, cached):
     project.write({"notes.txt": "old"}).cook()
     old = project.pak.read_bytes()

@@ -101,6 +101,7 @@ def last_report(project, script):
 
 
 @pytest.mark.real_scons
+@pytest.mark.usefixtures("cold_start")
 def test_a_cook_skips_its_teardown_and_imports_only_what_it_needs(project):
     script = 'Default(pak := env.Cook())\nenv.Ship("Game", pak)'
     for_workers_and_shipping = {"numpy", "PIL", "tarfile"}
@@ -118,6 +119,7 @@ def test_a_cook_skips_its_teardown_and_imports_only_what_it_needs(project):
 
 @pytest.mark.real_scons
 @pytest.mark.parametrize("call", ["write_log()", "at_exit = write_log"])
+@pytest.mark.usefixtures("cold_start")
 def test_a_file_that_an_sconstruct_leaves_open_is_still_written(project, call):
     project.write({"a.bin": "a"})
     script = (

@@ -1,4 +1,4 @@
-"""What the other tests rely on: a cook or `zpkg` in their process does what the real command does."""
+"""What the other tests rely on: a cook or `zpkg` in their process, or a warm start, does what the real command does."""
 
 import os
 import shutil
@@ -8,7 +8,9 @@ import sys
 import threading
 import warnings
 
-from tests.support import in_process
+import pytest
+
+from tests.support import in_process, warm_start
 from tests.support.project import Project, environment, run, zpkg
 from tests.support.samples import atlas, image, noise, rich_model, rule, sidecar, small_level
 from tests.support.sounds import tones, written
@@ -56,10 +58,25 @@ def outcomes(project):
         yield without_scons_lines(result.out), without_scons_lines(result.err), published
 
 
-def test_an_in_process_cook_gives_the_paks_and_the_output_of_scons(tmp_path):
-    real, ours = Project(tmp_path / "real"), Project(tmp_path / "ours", real_cooks=0)
-    for expected, found in zip(outcomes(real), outcomes(ours), strict=True):
-        assert found == expected
+def test_an_in_process_cook_and_a_warm_start_give_the_paks_and_the_output_of_scons(tmp_path, request):
+    ours = list(outcomes(Project(tmp_path / "ours", real_cooks=0)))
+    warm = list(outcomes(Project(tmp_path / "warm")))
+    request.getfixturevalue("cold_start")
+    expected = list(outcomes(Project(tmp_path / "cold")))
+    assert ours == expected
+    assert warm == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="every start is cold")
+def test_warm_starts_change_the_hash_seed_and_give_way_to_another_environment(project):
+    project.script('import sys\nprint("numpy" in sys.modules, hash("text"))')
+
+    def started(**variables):
+        return project.cook("-s", env=environment(**variables)).out.split()
+
+    (is_warm, seed), (_, next_seed) = started(), started()
+    assert (is_warm, seed != next_seed) == (str(warm_start.COLD_START not in os.environ), True)
+    assert started(LC_ALL="POSIX")[0] == "False"
 
 
 def test_zpkg_in_process_says_what_its_process_says(project):

@@ -1,6 +1,8 @@
 import json
 import sys
 
+import pytest
+
 from tests.support.project import run
 from tests.support.samples import image, noise, small_level
 from tests.support.tools import ROOT
@@ -20,6 +22,7 @@ def test_it_cooks_the_assets_folder_as_scons_does(project):
     assert "platform must be one of" in zcook(project, "--platform", "n64", code=2).err
 
 
+@pytest.mark.usefixtures("cold_start")
 def test_json_gives_one_event_a_line(project):
     project.write(small_level() | {"gone.png.meta": "{}"})
     events = [json.loads(line) for line in zcook(project, "--json", "--output=out").out.splitlines()]

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pakformat import Pak, payloads
-from tests.support import in_process
+from tests.support import in_process, warm_start
 from tests.support.in_process_cook import cook_for
 from tests.support.watching import contents
 from zpkg_tools.main import main as zpkg_main
@@ -28,6 +28,7 @@ env.CookCommandLine()
 COOK_ALL = 'env.Alias("cook", env.Cook())\n'
 # Each cook reads these afresh. Others, such as PYTHONPATH, act when a process starts.
 COMPILER_VARIABLES = {"PATH", "VULKAN_SDK"}
+_OUTPUT_PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
 @dataclass
@@ -60,11 +61,15 @@ def environment(**changes):
     return clean | {name: str(value) for name, value in changes.items()}
 
 
-def run(*command, cwd=None, code=0, env=None, **more):
-    done = subprocess.run(
-        list(map(str, command)), cwd=cwd, env=env or environment(), capture_output=True, timeout=500, **more
-    )
-    return checked(done, code)
+def run(*command, cwd=None, code=0, env=None, input=None, **more):
+    command = list(map(str, command))
+    pipes = _OUTPUT_PIPES | ({} if input is None else {"stdin": subprocess.PIPE})
+    with warm_start.popen(command, env or environment(), cwd=cwd, **pipes, **more) as process:
+        try:
+            out, err = process.communicate(input, timeout=500)
+        finally:
+            process.kill()
+    return checked(subprocess.CompletedProcess(command, process.returncode, out, err), code)
 
 
 def zpkg(*arguments, cwd=None, code=0, **more):
@@ -136,8 +141,9 @@ class Project:
         return run("scons", "-j2", *arguments, cwd=self.root, code=code, env=env, **more)
 
     def start(self, *command, env=None):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return subprocess.Popen(command, cwd=self.root, env=env or environment(), **pipes)
+        return warm_start.popen(
+            command, env or environment(), cwd=self.root, encoding="utf-8", **_OUTPUT_PIPES
+        )
 
     @contextlib.contextmanager
     def clean_copy(self, *arguments, **options):

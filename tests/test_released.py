@@ -140,7 +140,7 @@ def today(tmp_path_factory):
     root = shutil.copytree(RELEASED, tmp_path_factory.mktemp("today") / "released")
     said = run("scons", "strict=1", "cook", "ship", cwd=root / "zpkg1").out
     assert "made file hello.dlg" in said
-    assert "hero.glb: note: some vertices follow more than four joints" in said
+    assert "hero.glb: note: mesh/Body: some vertices follow more than four joints" in said
     run("scons", "-j2", "cook", cwd=root / "blocks")
     return root
 

@@ -25,6 +25,7 @@ from benchmarks import (
     sound,
     streaming,
     textures,
+    unused,
 )
 from benchmarks.measure import Skipped, missed
 
@@ -53,6 +54,7 @@ BENCHMARKS = {
     "scan-obj": meshes.scan_as_obj,
     "obj": meshes.obj_growth,
     "clips": clips.against_gltfpack,
+    "plain-models": unused.plain_models,
     "sound": sound.against_opusenc,
     "loading": loading.against_cgltf,
     "reader": reader.against_zipfile,

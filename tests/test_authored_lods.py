@@ -463,3 +463,9 @@ def test_exports_pass_the_validator(cooked):
     for name in ("tree.glb", "packed.glb", "skin.glb", "face.glb"):
         cooked.zpkg("export", name, "-o", name)
     assert node("validate.js", *cooked.root.glob("*.glb")) == {}
+
+
+def test_an_export_holds_every_level(cooked):
+    cooked.zpkg("export", "tree.glb", "-o", "tree.glb")
+    again = Imported((cooked.root / "tree.glb").read_bytes())
+    assert (counts(again.mesh("T_LOD0")), again.warnings) == ([[1, 0, 0], [4, 2, 0], [0, 0, 1]], [])

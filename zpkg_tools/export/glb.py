@@ -27,6 +27,7 @@ def export_glb(mount: Mount, entry: Entry, with_shapes: bool = False) -> bytes:
         others = sorted((e for e in mount if e.path.startswith(f"{entry.path}#scene/")), key=lambda e: e.path)
         for scene in (entry, *others):
             exporter.add(load_scene(mount.read(scene.uuid)))
+    exporter.meshes.add_coarser_nodes()
     exporter.out.root["scene"] = 0
     return exporter.out.finish()
 
@@ -35,7 +36,7 @@ class _SceneExporter:
     def __init__(self, mount: Mount, with_shapes: bool) -> None:
         self.out = GltfBuilder()
         self.shapes, self._with_shapes = ShapeExporter(mount, self.out), with_shapes
-        self._mount, self._meshes = mount, MeshExporter(mount, self.out)
+        self._mount, self.meshes = mount, MeshExporter(mount, self.out)
         self._nodes: list[Json] = []
         self._lights: list[Json] = []
         self._variants: list[Json] = []
@@ -116,11 +117,11 @@ class _SceneExporter:
         node, rest = labels(entity.name, entity.extras), Entity()
         for key in ("translation", "rotation", "scale"):
             node |= {key: getattr(entity, key)} if getattr(entity, key) != getattr(rest, key) else {}
-        if entity.mesh and (mesh := self._meshes.add(entity, override or entity.material, swaps)) is not None:
+        if entity.mesh and (mesh := self.meshes.add(entity, override or entity.material, swaps)) is not None:
             node["mesh"] = mesh
             node |= (
                 {"skin": skins[entity.skin]}
-                if entity.skin >= 0 and self._meshes.has_joints(entity.mesh)
+                if entity.skin >= 0 and self.meshes.has_joints(entity.mesh)
                 else {}
             )
             node |= {"weights": entity.weights} if entity.weights else {}

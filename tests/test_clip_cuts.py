@@ -132,3 +132,8 @@ def test_a_mistake_is_one_clear_error(project, clips, message):
 def test_a_model_with_no_take_says_so(project):
     project.write({"a.obj": TRIANGLE_OBJ, "cook.toml": rule("*", clips={"fall": FALL})})
     assert "it has none, so narrow the rule" in project.cook(code=2).errors[0]
+
+
+def test_clips_for_one_part_are_refused_and_not_ignored(project):
+    project.write({"a.glb": MODEL, "cook.toml": rule("a.glb#animation/Move", clips={"fall": FALL})})
+    assert "clips holds for a whole model" in project.cook(code=2).errors[0]

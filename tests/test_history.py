@@ -12,6 +12,8 @@ from hashlib import sha256
 import psutil
 import pytest
 
+from pakformat.schema.scene import Entity
+from tests.support.clips import as_glb, channel
 from tests.support.project import COOK_ALL, environment, wait_until
 from tests.support.samples import TRIANGLE_OBJ, image, noise, rule, sidecar
 from tests.support.tools import posix_only, require
@@ -22,6 +24,26 @@ pytestmark = pytest.mark.real_scons
 SHADER = '#version 450\n#include "lib.glsl"\nlayout(location=0) out float c;\nvoid main() { c = K; }\n'
 MISHAPS = ("", "", "damage", "damage", "deleted store", "filter", "kill", "budget", "watch")
 LAYOUTS = ([], [["position"]], [["position"], ["normal", "uv0:rg16f"]])
+ROCKS = "v 0 0 0\nv 3 0 0\nv 0 3 0\nv 0 2.9 0\no Rock\nf 1 2 3\no Rock_LOD1\nf 1 2 4\n"
+WALKER = as_glb([Entity("Hips")], [channel("translation", "linear", [(0, 0, 0), (0, 0, 1), (1, 0, 2)])])
+# For each part that they decide, the settings that a history picks among.
+MODEL_SETTINGS = {
+    "mesh": (
+        {},
+        {"weights": 8},
+        {"lightmap_uv": True},
+        {"lightmap_uv": True, "lightmap_size": 64, "lightmap_padding": 4},
+    ),
+    "collision": (
+        {},
+        {"collision": "box"},
+        {"collision": "hull", "hull_vertices": 8},
+        {"collision": "hulls", "max_hulls": 1},
+    ),
+    "levels": ({}, {"name_conventions": False}),
+    "take": ({}, {"root_motion": "Hips"}),
+    "cut": ({}, {"clips": {"cut": {"end": 1}}}, {"clips": {"cut": {"end": 1, "loop": True}}}),
+}
 # The first of each is the default.
 VARIABLES = {
     "preset": ("default", "small"),
@@ -60,7 +82,7 @@ class History:
         self.platform, self.encoder, self.names = "pc", 0, iter(range(2, 10**6))
         self.has_roots, self.chunked, self.changes, self.mishaps = False, "", [], []
         self.variables, self.on_mobile, self.floor = {}, {}, {}  # in cook.toml
-        self.layout = LAYOUTS[0]
+        self.layout, self.models = LAYOUTS[0], {part: {} for part in MODEL_SETTINGS}
         self.stored, self.may_be_lost, self.saved = set(), set(), {}
 
     def sources(self, budget):
@@ -72,12 +94,17 @@ class History:
             "s.scene.json": {"entities": [{"material": "m.mat.json"}]},
             "a.frag": SHADER,
             "w.obj": TRIANGLE_OBJ,
+            "r.obj": ROCKS,
+            "k.glb": WALKER,
             "lib.glsl": f"#define K {self.constant}.0\n",
             "cook.toml": as_toml(self.variables)
             + 'roots = ["*.scene.json"]\nalways = "a.frag"\n' * self.has_roots
             + f"[platform.mobile]\n{as_toml(self.on_mobile)}"
             + rule("*.bmp", max_size=self.max_size, **self.floor)
             + rule("**", when={"skinned": False}, vertex_layout=self.layout)
+            + rule("w.obj#mesh/*", **self.models["mesh"], **self.models["collision"])
+            + rule(["r.obj", "k.glb"], **self.models["levels"], **self.models["take"])
+            + rule("k.glb", **self.models["cut"])
             + (rule(self.chunked, chunk="far", stream=True, align=256) if self.chunked else "")
             + f"[[budget]]\nmax = {budget}\n",
         }
@@ -101,8 +128,7 @@ class History:
             )
             if uuid == self.used:
                 results["m.mat.json"] = ("material", uuid, results[name])
-        results["w.obj#mesh/Wall"] = ("mesh", repr(self.layout), chosen["preset"])
-        results["w.obj"] = ("scene", results["w.obj#mesh/Wall"])
+        results |= self.model_results(chosen["preset"])
         if self.has_roots:
             used = [name for name, (uuid, _, _) in self.textures.items() if uuid == self.used]
             results = {name: results[name] for name in (*used, "m.mat.json")}
@@ -110,6 +136,22 @@ class History:
             "s.scene.json": ("scene", results["m.mat.json"]),
             "a.frag": ("shader", self.constant, chosen["config"]),
         }
+
+    def model_results(self, preset):
+        mesh, collision, levels, take, cut = map(repr, self.models.values())
+        files = {
+            "w.obj": {"mesh/Wall": (repr(self.layout), preset, mesh)},
+            "r.obj": {"mesh/Rock": (repr(self.layout), preset, levels)},
+            "k.glb": {"animation/Move": (preset, take)},
+        }
+        if self.models["collision"]:
+            files["w.obj"]["collision/Wall"] = collision
+        if self.models["levels"]:
+            files["r.obj"]["mesh/Rock_LOD1"] = (repr(self.layout), preset)
+        if self.models["cut"]:
+            files["k.glb"]["animation/cut"] = (preset, take, cut)
+        parts = {f"{file}#{name}": (name, own) for file in files for name, own in files[file].items()}
+        return parts | {file: (file, *own.items()) for file, own in files.items()}
 
     def save(self, keep_mtime=False, budget=10**6):
         before = {path: path.stat() for path in self.project.assets.iterdir()}
@@ -146,6 +188,7 @@ class History:
                 self.files = {f"f{n}.dat": pick(range(3)) for n in range(pick(range(3)))}
             case 7:
                 self.constant, self.layout = pick(range(3)), pick(LAYOUTS)
+                self.models = {part: pick(choices) for part, choices in MODEL_SETTINGS.items()}
             case 8:
                 self.max_size = pick((4, 8, 16))
                 self.floor = pick(({}, {"min_psnr": 0}, {"min_psnr": 10}))  # blocks keep noise at 10 dB

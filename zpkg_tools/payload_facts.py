@@ -39,6 +39,17 @@ def _vertex_layout(mesh: Mesh) -> list[list[str]]:
     return list(buffers.values())
 
 
+def _levels(mesh: Mesh) -> list[Facts]:
+    """A primitive with fewer LODs than the others stays at its last."""
+    surfaces = [p for p in mesh.primitives if p.topology == "triangles"]
+    count = max((len(p.lods) for p in surfaces), default=0)
+    levels = ([p.lods[min(n, len(p.lods) - 1)] for p in surfaces] for n in range(count))
+    return [
+        {"triangles": sum(len(lod.indices) // 3 for lod in lods), "error": max(lod.error for lod in lods)}
+        for lods in levels
+    ]
+
+
 def describe_mesh(payload: bytes) -> Facts:
     mesh = payloads.load_mesh(payload)
     lods = [lod for p in mesh.primitives for lod in p.lods]
@@ -54,6 +65,7 @@ def describe_mesh(payload: bytes) -> Facts:
         **({"vertex_layout": layout} if (layout := _vertex_layout(mesh)) else {}),
         "skinned": any(primitive.looks_skinned for primitive in mesh.primitives),
         "lods": max((len(primitive.lods) for primitive in mesh.primitives), default=0),
+        **({"levels": _levels(mesh)} if len(lods) > len(mesh.primitives) else {}),
         "meshlets": sum(len(m.records) for p in mesh.primitives if (m := p.lods[0].meshlets)),
         "morph_targets": [name for name, _ in mesh.targets],
         "bounds": mesh.bounds,

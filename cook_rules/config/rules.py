@@ -1,5 +1,6 @@
 """One `[[rule]]` table: which assets it selects, and what it gives them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ from cook_rules.parsing.settings import Setting, parse_settings
 
 EVERYTHING = "**"
 RULE_KEYS = ("match", "platform", "when", "importer")
+_FOR_WHOLE_MODELS = {"clips", "name_conventions"}
+_MODEL_PART = re.compile(r"#(animation|mesh|collision|scene)/", re.I)
 
 
 class Rule(NamedTuple):
@@ -47,7 +50,12 @@ def parse_rule(number: int, platform: str, table: Mapping[str, Any], types: tupl
             f"{early[0]} decides how a file is read, and when is tested only after that; "
             "set it in a rule that selects by match alone"
         )
-    return Rule(number, platform, parse_patterns(match), when, importer, settings)
+    patterns = parse_patterns(match)
+    if (whole := sorted(settings.keys() & _FOR_WHOLE_MODELS)) and any(map(_MODEL_PART.search, patterns)):
+        raise Misconfigured(
+            f"{whole[0]} holds for a whole model, and not for a part; leave the # and all after it out"
+        )
+    return Rule(number, platform, patterns, when, importer, settings)
 
 
 def _may_hold_for_parts(when: When) -> bool:

@@ -324,6 +324,7 @@ static inline const zpkg_binding *zpkg_parameter_texture(const zpkg_material *ma
 /* ---- Meshes ----------------------------------------------------------------------------------------- */
 
 /* A view of a mesh that is ready for the GPU: upload `data` as one buffer. Every index is checked to name a vertex.
+ * A LOD's `index_count` is 0 where that level does not draw the primitive.
  * Also fails with ZPKG_NOT_IN_PLACE, for a mesh that was cooked with codec = "meshopt". */
 static inline zpkg_result zpkg_mesh_view(zpkg_mesh *mesh, const void *payload, size_t size);
 

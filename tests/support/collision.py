@@ -1,6 +1,8 @@
 """Small solids, models of them, and Bullet to drop a ball on what is cooked."""
 
 import contextlib
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import product
 
 import numpy as np
@@ -16,6 +18,7 @@ from pakformat.payloads import load_collision
 from pakformat.posing.transforms import compose
 from pakformat.schema.scene import Entity
 from tests.support.samples import Gltf
+from tests.support.tools import missing
 
 _QUADS = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 CUBE = np.array(list(product((-1.0, 1.0), repeat=3))), _QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
@@ -88,7 +91,7 @@ def colliders(project, scene):
 
 def where_a_ball_ends(placed_shapes, start, radius):
     """Its position and speed after two seconds."""
-    bullet = pytest.importorskip("pybullet", reason="it has a wheel only for Python 3.11 on Linux x86-64")
+    bullet = import_module("pybullet") if find_spec("pybullet") else missing("pybullet")
     with contextlib.ExitStack() as stack:
         stack.callback(bullet.disconnect, bullet.connect(bullet.DIRECT))
         for shape, world in placed_shapes:

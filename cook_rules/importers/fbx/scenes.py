@@ -1,10 +1,10 @@
 """What the entities of an FBX scene have: meshes, skins, cameras and lights."""
 
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from cook_rules.drafts.matrices import product
 from cook_rules.drafts.source import Linker, Sibling, Source
 from cook_rules.drafts.vectors import cross, dot
 from cook_rules.importers.fbx.cameras import CAMERA_TURN, read_camera
@@ -94,7 +94,7 @@ def _joints(layout: Layout, node: Any, place: int, joints: list[Joint]) -> list[
     for bone, columns in joints:
         bind = np.vstack([np.transpose(columns), (0, 0, 0, 1)]).astype(float)
         if bone is not None and node.is_geometry_transform_helper:
-            bind = _product(bind, Entity(**node.pose).matrix)
+            bind = product(bind, Entity(**node.pose).matrix)
         found.append((place if bone is None else layout.places[bone], bind))
     return found
 
@@ -112,14 +112,9 @@ def _turned_child(layout: Layout, parent: int, turn: tuple[float, ...]) -> Entit
     place = layout.add_child(parent)
     child = layout.entities[place]
     child.rotation = turn
-    axes = reduce(_product, (layout.entities[at].matrix for at in reversed(layout.lineage(place))))[:3, :3].T
+    axes = product(*(layout.entities[at].matrix for at in reversed(layout.lineage(place))))[:3, :3].T
     lengths = np.sqrt(dot(axes, axes))
     if lengths.min() > 1e-20 and lengths.max() < 1e20:
         mirror = -1 if dot(cross(axes[0], axes[1]), axes[2]) < 0 else 1
         child.scale = tuple(((mirror, 1, 1) / lengths).astype(np.float32).tolist())
     return child
-
-
-def _product(a: Array, b: Array) -> Array:
-    """Not `a @ b`, whose last bits depend on the processor."""
-    return reduce(np.add, (a[:, [n]] * b[n] for n in range(4)))

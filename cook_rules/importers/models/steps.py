@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cook_rules.drafts.source import Part
 from cook_rules.importers.models.clips import cut_clips
 from cook_rules.importers.models.collision.step import add_collision
-from cook_rules.importers.models.lods import merge_lods
+from cook_rules.importers.models.lods.step import merge_lods
 from cook_rules.importers.models.model import Model
 from cook_rules.importers.settings import ImportSettings
 

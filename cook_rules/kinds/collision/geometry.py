@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cook_rules.drafts.islands import islands
 from cook_rules.drafts.vectors import cross, dot
 from pakformat.arrays import Array
 
@@ -48,12 +49,7 @@ def without_slivers(vertices: Array, triangles: Array) -> tuple[Array, Array]:
 
 def connected_pieces(vertices: Array, triangles: Array) -> Iterator[tuple[Array, Array]]:
     cells = np.rint(vertices.astype(float) / (_SEAM * longest_side(vertices))) + 0.0
-    welded = np.unique(cells, axis=0, return_inverse=True)[1].ravel()[triangles]
-    leaders = np.arange(len(vertices))  # each ends as the lowest of its piece
-    while ((corners := leaders[welded]) != (lowest := corners.min(1, keepdims=True))).any():
-        np.minimum.at(leaders, corners, lowest)
-        while ((further := leaders[leaders]) != leaders).any():
-            leaders = further
-    order = np.argsort(lowest[:, 0], kind="stable")
-    for piece in np.split(triangles[order], np.flatnonzero(np.diff(lowest[order, 0])) + 1):
+    numbers = islands(cells[triangles])
+    order = np.argsort(numbers, kind="stable")
+    for piece in np.split(triangles[order], np.flatnonzero(np.diff(numbers[order])) + 1):
         yield compact(vertices, piece)

@@ -10,9 +10,8 @@ from cook_rules.kinds.collision.hull import Hull
 from pakformat.arrays import Array
 from pakformat.schema.collision import Shape
 
-_LIKENESS = (
-    0.9  # the least share of a box's volume that its mesh fills, and of a radius that a vertex reaches
-)
+# The least share of a box's volume that its mesh fills, and of a radius that a vertex reaches.
+_LIKENESS = 0.9
 _UPRIGHT = np.eye(3)
 
 

@@ -91,9 +91,7 @@ def _pack(
             return pack_displacements(semantic, target, values)
         item = declared.get(semantic) or own_item(semantic, values, settings.quantize)
         if semantic == "uv1" and settings.lightmap_uv and values.min() >= 0 and values.max() <= 1:
-            item = item._replace(
-                is_named=True
-            )  # it needs all the bits of its format, and no range of its own
+            item = item._replace(is_named=True)  # so it gets all of its format's bits, and no range
         if semantic.startswith("weights"):
             return pack_weights(item, geometry.streams["weights", -1], geometry.streams.get(("weights1", -1)))
         return pack_attribute(item, values, grid)

@@ -7,10 +7,10 @@ from cook_rules.drafts.collision import CollisionDraft
 from cook_rules.drafts.source import Linker, Note, Part
 from cook_rules.importers.models.collision.cast import Cast
 from cook_rules.importers.models.collision.marks import label_of, mark_of
-from cook_rules.importers.models.collision.spaces import between, palette
 from cook_rules.importers.models.collision.surfaces import Member, has_triangles, surface_of
-from cook_rules.importers.models.lod_clips import drop_morph_channels
 from cook_rules.importers.models.model import Model, OpenMesh, OpenScene
+from cook_rules.importers.models.motion import drop_morph_channels
+from cook_rules.importers.models.spaces import between, palette
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.parsing.paths import UniqueNames
 

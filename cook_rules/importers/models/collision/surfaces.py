@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cook_rules.drafts.collision import Surface
+from cook_rules.drafts.matrices import determinant, moved
 from cook_rules.drafts.mesh import JOINT_SETS, MeshDraft, PrimitiveDraft
 from cook_rules.drafts.rows import distinct_rows
 from cook_rules.errors import CookError
-from cook_rules.importers.models.collision.spaces import determinant, moved
 from pakformat.arrays import Array
 
 

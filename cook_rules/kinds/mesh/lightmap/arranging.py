@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cook_rules.drafts.islands import islands, walking_order
 from cook_rules.kinds.mesh.lightmap.boxes import Boxes, Square, fit_boxes
 from cook_rules.kinds.mesh.lightmap.charts import signed_areas
-from cook_rules.kinds.mesh.lightmap.islands import islands, walking_order
 from cook_rules.kinds.mesh.lightmap.overlaps import overlapping
 from pakformat.arrays import Array
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cook_rules.drafts.islands import islands
 from cook_rules.drafts.rows import distinct_rows
 from cook_rules.drafts.vectors import cross, dot
 from cook_rules.errors import CookError
-from cook_rules.kinds.mesh.lightmap.islands import islands
 from pakformat.arrays import Array
 
 NO_CHART = -1

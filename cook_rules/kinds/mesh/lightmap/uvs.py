@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cook_rules.drafts.islands import islands
 from cook_rules.drafts.rows import distinct_rows, take_rows
 from cook_rules.errors import CookError
 from cook_rules.kinds.kind import Workbench
@@ -12,7 +13,6 @@ from cook_rules.kinds.mesh.levels import Level
 from cook_rules.kinds.mesh.lightmap.arranging import arrange
 from cook_rules.kinds.mesh.lightmap.boxes import Square
 from cook_rules.kinds.mesh.lightmap.charts import NO_CHART, signed_areas, unwrap
-from cook_rules.kinds.mesh.lightmap.islands import islands
 from cook_rules.kinds.mesh.vertices import Geometry
 from pakformat.arrays import Array
 
@@ -66,9 +66,8 @@ def _make(levels: list[list[Geometry]], settings: MeshSettings, stored: str) -> 
             square.require_room(int(islands(own).max()) + 1)
         has_normals = ("normal", -1) in levels[depth][0].streams
         flat, charts = unwrap(own, _by_corner(levels[depth], "normal") if has_normals else None)
-        flats.append(
-            np.ldexp(flat, -depth)
-        )  # each level is seen from further off, and gets half the texels a side
+        # Each level is seen from further off, and gets half the texels a side.
+        flats.append(np.ldexp(flat, -depth))
         numbers.append(np.where(charts == NO_CHART, NO_CHART, charts + sum(map(len, numbers))))
     flat, charts = np.concatenate(flats), np.concatenate(numbers)
     flat[charts == NO_CHART] = 0

@@ -5,12 +5,12 @@ No entity is removed, so clips and children keep their places. A level that cann
 
 from collections.abc import Sequence
 
-from cook_rules.importers.models.lod_clips import Motion, drop_morph_channels
-from cook_rules.importers.models.lod_groups import Group, may_name_levels, named_groups
-from cook_rules.importers.models.lod_meshes import MergedMesh
-from cook_rules.importers.models.lod_plans import Level, Plan, Planner
-from cook_rules.importers.models.lod_tree import Tree, Unmergeable
+from cook_rules.importers.models.lods.groups import Group, may_name_levels, named_groups
+from cook_rules.importers.models.lods.meshes import MergedMesh
+from cook_rules.importers.models.lods.plans import Level, Plan, Planner
+from cook_rules.importers.models.lods.tree import Tree, Unmergeable
 from cook_rules.importers.models.model import Model, OpenScene
+from cook_rules.importers.models.motion import Motion, drop_morph_channels
 from pakformat.schema.scene import Entity, Swap
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from cook_rules.importers.models.lod_matrices import IDENTITY, inverse, product
-from cook_rules.importers.models.lod_tree import Unmergeable
+from cook_rules.drafts.matrices import IDENTITY, inverse, product
+from cook_rules.importers.models.lods.tree import Unmergeable, required
+from cook_rules.importers.models.spaces import bind_matrix
 from pakformat.arrays import Array
 from pakformat.schema.scene import Entity, Joint, Skin
 
@@ -23,15 +24,15 @@ def rebind(
     if own.binds == merged.binds[: len(own.binds)]:
         return merged, IDENTITY, ()
     shared = _shared_joints(merged, own, used, entities)
-    pairs = [(_matrix(own.binds[old]), _matrix(merged.binds[new])) for old, new in shared.items()]
-    matrix = product(inverse(pairs[0][1]), pairs[0][0]) if pairs else IDENTITY
+    pairs = [(bind_matrix(own.binds[old]), bind_matrix(merged.binds[new])) for old, new in shared.items()]
+    matrix = product(required(inverse(pairs[0][1])), pairs[0][0]) if pairs else IDENTITY
     for wanted, given in pairs:
         slack = _TOLERANCE * np.abs(wanted[:3, :3]).max() * np.array([1, 1, 1, size])
         if (np.abs(product(given, matrix) - wanted) > slack).any():
             raise Unmergeable("it was bound to its joints in another pose than the finest level")
     binds = list(merged.binds)
     for old in sorted(used - shared.keys()):
-        bind = product(_matrix(own.binds[old]), inverse(matrix)).astype(np.float32)
+        bind = product(bind_matrix(own.binds[old]), required(inverse(matrix))).astype(np.float32)
         shared[old] = len(binds)
         binds.append(Joint(own.binds[old].entity, tuple(bind.T.ravel().tolist())))
     if len(binds) > _MOST_JOINTS:
@@ -50,7 +51,3 @@ def _shared_joints(merged: Skin, own: Skin, used: set[int], entities: list[Entit
     joints = ((old, own.binds[old].entity) for old in sorted(used))
     found = {old: by_entity.get(entity, by_name.get(entities[entity].name)) for old, entity in joints}
     return {old: new for old, new in found.items() if new is not None}
-
-
-def _matrix(joint: Joint) -> Array:
-    return np.array(joint.inverse_bind, np.float64).reshape(4, 4).T

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from cook_rules.importers.models.lod_tree import Tree
+from cook_rules.importers.models.lods.tree import Tree
 
 Group = list[int]  # each level's entity or node, the finest first
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cook_rules.drafts.matrices import IDENTITY, inverse, product
 from cook_rules.importers.influences import weighted_joints
-from cook_rules.importers.models.lod_clips import Motion
-from cook_rules.importers.models.lod_fitting import box_round, corners_of, fitted, longest_side, tidied
-from cook_rules.importers.models.lod_matrices import IDENTITY, between, inverse, product
-from cook_rules.importers.models.lod_meshes import Member
-from cook_rules.importers.models.lod_skins import rebind
-from cook_rules.importers.models.lod_tree import Tree, Unmergeable
+from cook_rules.importers.models.lods.fitting import box_round, corners_of, fitted, longest_side, tidied
+from cook_rules.importers.models.lods.meshes import Member
+from cook_rules.importers.models.lods.skins import rebind
+from cook_rules.importers.models.lods.tree import Tree, Unmergeable, required
 from cook_rules.importers.models.model import Model, OpenScene
+from cook_rules.importers.models.motion import Motion
+from cook_rules.importers.models.spaces import between
 from cook_rules.parsing.paths import UniqueNames
 from pakformat.arrays import Array
 from pakformat.schema.scene import Skin
@@ -105,7 +106,7 @@ class Planner:
         carriers = (self._tree.entities[above] for above in self._tree.path(entity, level.top)[:-1])
         if len(level.meshes) > 1 and any(map(self._motion.moves, carriers)):
             raise Unmergeable("a clip moves the meshes of one level apart")
-        matrix = between(self._tree, entity, plan.host)
+        matrix = required(between(self._tree.entities, entity, plan.host))
         own, wanted = (self._tree.entities[n].instances for n in (entity, plan.host))
         are_alike = np.array_equal(np.array(own), np.array(wanted)) and np.array_equal(matrix, IDENTITY)
         if (own is not None or wanted is not None) and not are_alike:
@@ -114,7 +115,9 @@ class Planner:
 
     def _corrections(self, plan: Plan, level: Level) -> list[Array]:
         """To where the finest level's node is; and to that node's whole transform."""
-        own, wanted = (between(self._tree, each.top, plan.host) for each in (level, plan.levels[0]))
+        own, wanted = (
+            required(between(self._tree.entities, top, plan.host)) for top in (level.top, plan.levels[0].top)
+        )
         shift = np.eye(4)
         shift[:3, 3] = wanted[:3, 3] - own[:3, 3]
-        return [] if np.array_equal(own, wanted) else [shift, product(wanted, inverse(own))]
+        return [] if np.array_equal(own, wanted) else [shift, product(wanted, required(inverse(own)))]

@@ -5,10 +5,10 @@ from itertools import product as combinations
 
 import numpy as np
 
+from cook_rules.drafts.matrices import IDENTITY, moved, product
 from cook_rules.drafts.mesh import MeshDraft
 from cook_rules.drafts.rows import column_bounds, take_rows
-from cook_rules.importers.models.lod_matrices import IDENTITY, moved_points, product
-from cook_rules.importers.models.lod_tree import Unmergeable
+from cook_rules.importers.models.lods.tree import Unmergeable
 from pakformat.arrays import Array
 
 _NEAR = 0.1  # of the finest level's longest side
@@ -24,7 +24,7 @@ def corners_of(draft: MeshDraft) -> Array:
 
 
 def box_round(corners: Sequence[Array], matrices: Sequence[Array]) -> Array:
-    points = np.vstack([moved_points(*pair) for pair in zip(corners, matrices, strict=True)])
+    points = np.vstack([moved(*pair) for pair in zip(corners, matrices, strict=True)])
     return np.array([points.min(0), points.max(0)])
 
 

@@ -3,11 +3,19 @@
 from collections.abc import Collection
 
 from cook_rules.importers.models.collision.marks import Mark, mark_of
+from pakformat.arrays import Array
 from pakformat.schema.scene import Entity
 
 
 class Unmergeable(Exception):
     """Its text completes "... is hidden, as"."""
+
+
+def required(matrix: Array | None) -> Array:
+    """Of an inverse, or a matrix between two entities."""
+    if matrix is None:
+        raise Unmergeable("a scale of 0 leaves no way to line the levels up")
+    return matrix
 
 
 class Tree:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cook_rules.drafts.matrices import IDENTITY, cofactors, determinant, moved, turned
 from cook_rules.drafts.mesh import JOINT_SETS, MeshDraft, PrimitiveDraft
 from cook_rules.drafts.source import Linker, Sibling
-from cook_rules.importers.models.lod_matrices import IDENTITY, moved_primitive
+from cook_rules.drafts.vectors import dot
 from pakformat.arrays import Array
 
 Looks = tuple[tuple[int, str], ...]  # the material that a primitive wears in each look that changes it
@@ -92,5 +93,27 @@ class MergedMesh:
         return (
             primitive
             if np.array_equal(member.matrix, IDENTITY)
-            else moved_primitive(primitive, member.matrix)
+            else _moved_primitive(primitive, member.matrix)
         )
+
+
+def _moved_primitive(primitive: PrimitiveDraft, matrix: Array) -> PrimitiveDraft:
+    sign, rest = -1 if determinant(matrix) < 0 else 1, primitive.attributes
+    attributes = rest | {"position": moved(rest["position"], matrix).astype(np.float32)}
+    turns = {"position": (matrix, np.ones((1, 1)))}
+    for semantic, turn in (("normal", cofactors(matrix) * sign), ("tangent", matrix)):
+        if semantic in rest:
+            directions = turned(rest[semantic], turn)
+            lengths = np.sqrt(dot(directions, directions))[:, None]
+            lengths[lengths == 0] = 1  # the cooker makes a direction of zero again
+            turns[semantic] = turn, lengths
+            handedness = rest[semantic][:, 3:] * sign
+            attributes[semantic] = np.hstack([directions / lengths, handedness]).astype(np.float32)
+    targets = [
+        {s: (turned(moves, turns[s][0]) / turns[s][1]).astype(np.float32) for s, moves in target.items()}
+        for target in primitive.targets
+    ]
+    indices = primitive.indices
+    if sign < 0 and primitive.topology == "triangles":
+        indices = indices.reshape(-1, 3)[:, [0, 2, 1]].ravel()
+    return replace(primitive, attributes=attributes, indices=indices, targets=targets)

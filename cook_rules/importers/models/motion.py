@@ -1,4 +1,4 @@
-"""What merging levels of detail needs to know of a model's clips, and does to them."""
+"""What the steps for LODs and collision need to know of a model's clips, and do to them."""
 
 from collections import defaultdict
 from dataclasses import replace

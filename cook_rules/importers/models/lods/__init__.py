@@ -1,0 +1,1 @@
+"""Makes authored levels of detail into one mesh. Start at step.py."""

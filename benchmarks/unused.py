@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import statistics
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from benchmarks.generate import generate
 from benchmarks.measure import ROOT, Run, corpus, judge, medians, run, tool
 
 BEFORE = "e3b4a2b"
+_ROUNDS = 5  # of two pairs
 
 
 def plain_models(scratch: Path) -> None:
@@ -27,9 +29,12 @@ def plain_models(scratch: Path) -> None:
     for label, (assets, variable) in projects.items():
         cooks = [partial(_cold_cook, code, assets, scratch / "out", variable) for code in (before, ROOT)]
         medians(1, *cooks)  # so that each has its bytecode
-        old, new = medians(7, *cooks)
-        print(f"{label}: {old.seconds:.2f} s -> {new.seconds:.2f} s")
-        judge(f"{label}: times as long as before", new.seconds / old.seconds, at_most=1.05)
+        # A noisy spell outlasts a cook, so each is compared with its neighbour, and they take turns to go first.
+        pairs = [[cook() for cook in cooks[::way]][::way] for way in (1, -1) * _ROUNDS]
+        ratios = [new.seconds / old.seconds for old, new in pairs]
+        cpu = statistics.median(new.cpu / old.cpu for old, new in pairs)
+        print(f"{label}: pairs from {min(ratios):.2f} to {max(ratios):.2f}; {cpu:.3f} in processor time")
+        judge(f"{label}: times as long as before", statistics.median(ratios), at_most=1.05)
 
 
 def _cold_cook(code: Path, assets: Path, output: Path, variable: str) -> Run:

@@ -94,10 +94,20 @@ def test_a_new_statement_rekeys_only_the_kinds_whose_bytes_it_can_change(site, f
     [
         ("pakformat/container/layout.py", 'b"ZPKGINDX"', 'b"ZPKGINDY"', []),
         ("pakformat/container/layout.py", "MAX_ENTRY_SIZE = 2", "MAX_ENTRY_SIZE = 3", ["sound", "texture"]),
-        ("cook_rules/native/mesh/tangents.c", "3.14159", "3.14158", ["mesh"]),
+        ("cook_rules/native/mesh/tangents.c", "3.14159", "3.14158", ["collision", "mesh"]),
         ("cook_rules/native/store/lz4.c", "ATTEMPTS 4", "ATTEMPTS 5", []),
-        ("cook_rules/native/kernel.h", "((int)(sizeof", "((long)(sizeof", ["material", "mesh", "texture"]),
-        ("cook_rules/native/build.py", "contract=off", "contract=on", ["material", "mesh", "texture"]),
+        (
+            "cook_rules/native/kernel.h",
+            "((int)(sizeof",
+            "((long)(sizeof",
+            ["collision", "material", "mesh", "texture"],
+        ),
+        (
+            "cook_rules/native/build.py",
+            "contract=off",
+            "contract=on",
+            ["collision", "material", "mesh", "texture"],
+        ),
     ],
 )
 def test_a_constant_rekeys_the_kinds_that_use_it(site, file, old, new, rekeyed):

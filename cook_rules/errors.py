@@ -8,6 +8,7 @@ from typing import NamedTuple
 NOTE, WARNING, FAILED, MISCONFIGURED = -1, 0, 1, 2
 NOTE_PREFIX = "note: "  # marks a note among the warnings that are stored with a result
 DECISION_PREFIX = "decided: "  # and this a name and a value that the cooker chose
+LINE_PREFIX = "at line: "  # and this the number of a line
 KEEPS_CHANGING = "it keeps changing during the cook; cook again once it is saved"
 
 
@@ -49,6 +50,11 @@ class Interrupted(Exception):
 def problem_from(error: CookError, file: str = "") -> Problem:
     message = str(error).encode(errors="backslashreplace").decode()  # a lone surrogate cannot be stored
     return Problem(error.file or file, message, error._exit_code, error.line)
+
+
+def at_line(line: int, message: str) -> str:
+    """A cooker's warning, with the line of its source that it is about."""
+    return f"{LINE_PREFIX}{line} {message}"
 
 
 def missing_extra(what: str, extra: str) -> Misconfigured:

@@ -80,7 +80,7 @@ def read_font(source, settings):
 
 
 def test_a_second_sort_of_gathered_asset_needs_only_its_class_and_its_importer(tmp_path, monkeypatch):
-    importer = SimpleNamespace(read=read_font, measure=lambda data, *_: b"%d" % len(data))
+    importer = SimpleNamespace(read=read_font, measure=lambda source, _: b"%d" % len(source.data))
     monkeypatch.setitem(sys.modules, "cook_rules.importers.font", importer)
     monkeypatch.setattr(registry, "_BUILT_IN", (*registry._BUILT_IN, Font.importer))
     parse_atlas = cook_toml.parse_atlas

@@ -15,6 +15,8 @@ import pytest
 from pakformat import AssetNotFound, DamagedPak, Mount, Pak, PakError, WrongPak
 from pakformat.payloads.scene import encode_scene, load_scene
 from pakformat.schema.scene import Swap, Variant
+from tests.support.catalogues import RUSSIAN, catalogue
+from tests.support.catalogues import entry as message
 from tests.support.mutation import mend, mutate
 from tests.support.project import Project, zpkg
 from tests.support.readers import exercise_pak, exercise_payload, read_in_c
@@ -35,6 +37,10 @@ def cooked(shared_project):
     settings = rule("packed.glb", quantize=True, codec="meshopt", meshlets=True, tolerance=0.001, stream=True)
     settings += rule("*Grass", vertex_layout=[["position:rgba16f"], ["normal:rgba16_snorm", "uv0:rg16f"]])
     settings += rule("m.glb#mesh/Grass", collision="hull")
+    settings += rule("{locale}.po", strings=True)
+    models["ru.po"] = catalogue(
+        message("Open", "Б", context="door"), message("coin", [*"абв"], "coins"), rule=RUSSIAN
+    )
     sprites = {"a.png": solid((1, 2, 3)), "É.png": solid((4, 5, 6), (3, 9))}
     settings += atlas("s.atlas", "/*.png", page_size=16)
     shared_project.write(FILES | models | sprites | {"cook.toml": settings}).cook("stamp=v7")

@@ -8,6 +8,7 @@ import numpy as np
 
 from pakformat import payloads
 from pakformat.payloads.packed_clip import is_packed
+from pakformat.payloads.strings import message_count
 from pakformat.schema.animation import Animation
 from pakformat.schema.collision import Shape
 from pakformat.schema.material import TextureBinding
@@ -190,6 +191,17 @@ def describe_atlas(payload: bytes) -> Facts:
         "pages": [page._asdict() | {"texture": str(page.texture)} for page in atlas.pages],
         "sprites": [sprite._asdict() for sprite in atlas.sprites],
     }
+
+
+def describe_strings(payload: bytes) -> Facts:
+    header = payloads.load_strings(payload).info()
+    rule = {"plural_forms": header["plural-forms"]} if "plural-forms" in header else {}
+    return {"messages": message_count(payload) - bool(header), **rule}
+
+
+def describe_languages(payload: bytes) -> Facts:
+    languages = payloads.load_languages(payload).languages
+    return {"languages": {own.locale: [chunk.name for chunk in own.chunks] for own in languages}}
 
 
 def describe_sound(payload: bytes) -> Facts:

@@ -23,7 +23,7 @@ from cook_rules.parsing import values
 from cook_rules.parsing.paths import locate
 from cook_rules.parsing.settings import fields_of, parse_settings
 
-_FILE_PATH = re.compile(r"[^\x00-\x1f#*?]{0,999}[^\x00-\x1f#*?/\\.]")
+_FILE_PATH = re.compile(r"(?!.*\{locale\})[^\x00-\x1f#*?]{0,999}[^\x00-\x1f#*?/\\.]")
 _OWN_KEYS = ("path", "match", "exclude")
 # Those that a user would miss if a sprite had them and its page did not.
 _VISIBLE_SETTINGS = ("format", "max_size", "premultiply", "flip_green", "transparency")
@@ -144,7 +144,7 @@ def _path(written: object) -> str:
     path = locate("", text) if _FILE_PATH.fullmatch(text) else None
     if not path or path.lower().endswith(SUFFIX) or path.lower() == "cook.toml":
         raise Misconfigured(
-            f"path is {written!r:.60}, but must be an asset's path in this folder, without # * or ?; "
+            f"path is {written!r:.60}, but must be an asset's path in this folder, without # * ? or {{locale}}; "
             'write one like "ui/icons.atlas"'
         )
     return path

@@ -13,6 +13,7 @@ from cook_rules.config.globs import Globs
 from cook_rules.errors import MISCONFIGURED, Problem
 from cook_rules.importers.registry import Importer
 from cook_rules.kinds.kind import Traits
+from cook_rules.parsing.settings import Pairs
 
 # The settings that a part would be cooked with, given its kind, name, traits and implied usage.
 PartSettings = Callable[[str, str, Traits | None, str], dict[str, Any]]
@@ -22,12 +23,15 @@ class Member(NamedTuple):
     path: str
     measure: bytes
     settings: Callable[[], dict[str, Any]]  # those that it would be cooked with by itself
+    given: Callable[[], dict[str, Any]]  # those that the user gave it, whatever they are for
 
 
 @dataclass(frozen=True)
 class Gathered(ABC):
     importer: ClassVar[Importer]
-    member_importer: ClassVar[Importer]  # a file that matches is a member only if this reads it
+    # A file that matches is a member only if this reads it. With None, it only lists its members: they may be of any
+    # sort and folder, are not measured, and ship by themselves. No asset refers to such a list, so it is always kept.
+    member_importer: ClassVar[Importer | None]
     noun: ClassVar[str]  # these two are for messages
     member_noun: ClassVar[str]
 
@@ -35,6 +39,10 @@ class Gathered(ABC):
     patterns: tuple[str, ...]
     excluded: tuple[str, ...]
     folder: int = field(default=0, kw_only=True)  # the number of the one whose cook.toml declares it
+
+    def measuring(self, given: dict[str, Any]) -> Pairs:
+        """What `measure` is told of a member, from the settings that rules without `when` and its sidecar give it."""
+        return ()
 
     @abstractmethod
     def compose(self, members: list[Member], part_settings: PartSettings) -> tuple[bytes, list[Problem]]:
@@ -59,4 +67,5 @@ class GatheredAssets(dict[str, Gathered]):
 
     def matching(self, folder: int, path: str) -> list[Gathered]:
         numbers = (n for n in self._matching.matching(path) if n not in self._excluding.matching(path))
-        return [self._all[n] for n in numbers if self._all[n].folder == folder]
+        found = (self._all[n] for n in numbers)
+        return [own for own in found if own.folder == folder or not own.member_importer]

@@ -1,14 +1,17 @@
-"""Path patterns, as in .gitignore, but blind to letter case and to the kind of slash."""
+"""Path patterns, as in .gitignore, but blind to letter case and to the kind of slash. They may hold `{locale}`."""
 
 import re
 from collections.abc import Iterable
 from functools import cache
 
+from cook_rules.config import locales
 from cook_rules.errors import Misconfigured
 from cook_rules.parsing import values
 from cook_rules.parsing.paths import normalize
+from pakformat.locales import PLACEHOLDER
 
 _LITERAL = re.compile(r"[\w .#-]*\w", re.A).fullmatch
+_STAND_IN = "\ue000"  # for the placeholder, while pathspec has the pattern
 _ESCAPED = re.compile("[\b\t\n\f\r]")  # what TOML makes of a Windows path such as "ui\fonts"
 
 
@@ -50,6 +53,18 @@ def parse_patterns(written: object) -> tuple[str, ...]:
     return tuple(pattern for pattern in patterns if _compile(pattern))
 
 
+def file_pattern(pattern: str) -> str:
+    """Without what a pattern with `{locale}` asks of a part's name."""
+    before, placeholder, after = pattern.partition(PLACEHOLDER)
+    return before + placeholder + after.partition("#")[0]
+
+
+def locale_in(pattern: str, path: str) -> str:
+    """What the pattern's `{locale}` matches in a file's path."""
+    found = _compile(file_pattern(pattern)).search(path)
+    return found["locale"] if found else ""
+
+
 def expression_of(pattern: str) -> str:
     """To search for in a path, in any letter case."""
     return _compile(pattern).pattern
@@ -59,14 +74,14 @@ def start_of_files(pattern: str) -> str:
     """What a file's folded path must start with, if the pattern is to match it or a part of it."""
     text = normalize(pattern.strip()).rstrip("/")
     from_the_top = text.removeprefix("./").removeprefix("/") if "/" in text else ""
-    return re.split(r"[*?\[#]", from_the_top)[0].casefold()
+    return re.split(r"[*?\[#{]", from_the_top)[0].casefold()
 
 
 @cache
 def _compile(pattern: str) -> re.Pattern[str]:
     import pathspec
 
-    text = normalize(pattern.strip())
+    text = normalize(pattern.strip()).replace(PLACEHOLDER, _STAND_IN)
     if text.startswith(("#", "!")):
         text = "\\" + text
     elif text.startswith("./"):
@@ -77,4 +92,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
         expression = None
     if expression is None:
         raise Misconfigured(f'{pattern!r} is not a valid pattern; write one like "ui/**" or "*.png"')
-    return re.compile(str(expression.pattern), re.I | re.S)
+    before, is_localized, after = str(expression.pattern).partition(_STAND_IN)
+    if is_localized:  # a star takes as little as it can, so that `*_{locale}` finds pt_BR and not BR
+        before = before.replace("[^/]*", "[^/]*?") + f"(?P<locale>{locales.EXPRESSION})"
+    return re.compile(before + after.replace(_STAND_IN, "(?P=locale)"), re.I | re.S)

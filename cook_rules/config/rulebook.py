@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from cook_rules.config.cook_toml import Config, load_config, merged_tiers
 from cook_rules.config.gathered import Gathered, GatheredAssets
-from cook_rules.config.globs import Globs, expression_of, start_of_files
+from cook_rules.config.globs import Globs, expression_of, file_pattern, locale_in, start_of_files
+from cook_rules.config.languages import PATH, LanguageList
 from cook_rules.config.presets import PRESETS
 from cook_rules.config.request import Input, Request
 from cook_rules.config.rules import Rule
@@ -31,6 +32,7 @@ from cook_rules.parsing.paths import asset_path
 from cook_rules.parsing.settings import Pairs
 from cook_rules.store.storage import Storage
 from pakformat.container.platforms import PLATFORMS
+from pakformat.locales import PLACEHOLDER
 
 
 class Pattern(NamedTuple):
@@ -161,6 +163,7 @@ class Rulebook:
         excluded = self._number("exclude", options.exclude)
         self.folders = [self._folder(path, config, excluded) for path, config in configs.items()]
         self.conditions = {number: rule.when for number, rule in self.rules.items() if rule.when}
+        self._localized = {number for number, rule in self.rules.items() if rule.locale == PLACEHOLDER}
         self.gathered = GatheredAssets(self._declared(), self.problems)
         self.unexamined = {folder.path for folder in self.folders if not folder.is_examined}
         packed = [folder.config for folder in self.folders if folder.is_packed]
@@ -177,14 +180,16 @@ class Rulebook:
     def chosen(self, folded: str, rules: tuple[int, ...], sidecar: Sidecar | None) -> Chosen:
         pairs, named = sidecar.settings if sidecar else (), self.named.get(folded, ())
         own = next((given.settings for given in reversed(named) if given.settings), ()) if named else ()
-        if (known := self._chosen.get((rules, pairs, own))) is None:
+        localized = sorted(self._localized.intersection(rules)) if self._localized else ()
+        matched = {number: locale_in(self.patterns[number].text, folded) for number in localized}
+        combination = (rules, pairs, own, *matched.values())
+        if (known := self._chosen.get(combination)) is None:
             from_sidecar, slips = sidecar_settings(pairs, self._lineage, self._platforms, self.request.types)
             layers = PRESETS[self.request.options.preset].settings | dict(self.request.settings)
             for number in rules:
-                layers |= self.rules[number].settings
-            known = self._chosen[rules, pairs, own] = Chosen(
-                layers, from_sidecar | dict(own), self._options, slips
-            )
+                layers |= self.rules[number].settings_for(matched.get(number, ""), self.request.types)
+            options = self._options | {"locale": layers.get("locale", "")}
+            known = self._chosen[combination] = Chosen(layers, from_sidecar | dict(own), options, slips)
         return known
 
     def import_settings(
@@ -204,6 +209,16 @@ class Rulebook:
         for number, folder in enumerate(self.folders):
             for gathered in folder.config.gathered if folder.is_examined else ():
                 yield replace(gathered, folder=number), folder.config.file
+        giving = [
+            (number, folder.config.file, file_pattern(pattern))
+            for number, folder in enumerate(self.folders)
+            for rule in folder.config.rules
+            for pattern in rule.patterns
+            if rule.locale and folder.is_packed
+        ]
+        if giving:
+            number, file, _ = giving[0]
+            yield LanguageList(PATH, tuple(pattern for *_, pattern in giving), (), folder=number), file
 
     def _find_lineage(self, request: Request, tiers: Tiers) -> tuple[str, ...]:
         try:

@@ -6,10 +6,11 @@ from functools import lru_cache, partial
 import msgspec
 
 from cook_rules.drafts.source import Lookup
-from cook_rules.errors import DECISION_PREFIX, NOTE, NOTE_PREFIX, WARNING, Problem
+from cook_rules.errors import DECISION_PREFIX, LINE_PREFIX, NOTE, NOTE_PREFIX, WARNING, Problem
 from cook_rules.graph.envelopes import envelopes_for
-from cook_rules.graph.examine import file_ref, scan_job
+from cook_rules.graph.examine import scan_job
 from cook_rules.graph.explain import ingredients
+from cook_rules.graph.files import file_ref
 from cook_rules.graph.gathered import members_read
 from cook_rules.graph.graph import Graph, put
 from cook_rules.graph.rows import Asset, Entry
@@ -162,7 +163,10 @@ def decisions_in(blob: Blob) -> dict[str, str]:
 
 def _remark(path: str, part_name: str, text: str) -> Problem:
     severity, message = NOTE if text.startswith(NOTE_PREFIX) else WARNING, text.removeprefix(NOTE_PREFIX)
-    return Problem(path, f"{part_name}: {message}" if part_name else message, severity)
+    line = "0"
+    if message.startswith(LINE_PREFIX):
+        line, _, message = message.removeprefix(LINE_PREFIX).partition(" ")
+    return Problem(path, f"{part_name}: {message}" if part_name else message, severity, int(line))
 
 
 def recall_lost(graph: Graph, segments: set[str], among: dict[str, Entry] | None = None) -> None:

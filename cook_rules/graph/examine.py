@@ -8,9 +8,10 @@ from cook_rules.config.sidecar import SUFFIX
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, WARNING, CookError, Misconfigured, Problem, problem_from
 from cook_rules.graph.assets import declare_assets
-from cook_rules.graph.files import Resolved, not_found, read_file, read_files, resolve
+from cook_rules.graph.files import Resolved, file_ref, not_found, read_file, read_files, resolve
 from cook_rules.graph.gathered import compose, touched_members
 from cook_rules.graph.graph import Graph, flag, put
+from cook_rules.graph.listed import Listings, with_listers
 from cook_rules.graph.rows import File
 from cook_rules.graph.rules import choose_importer, overruling_notes, rules_of_file, to_be_decoded
 from cook_rules.graph.secrets import find_hidden_secrets, leave_out_if_secret, secret_fault
@@ -33,13 +34,17 @@ class Examination:
         self.changed: list[str] = []
         self._members: dict[str, list[str]] = {}  # of each gathered asset that is examined
         self._remarks: dict[str, list[Problem]] = {}  # found before each file is scanned
+        self._listings = Listings(graph, self._screened)
 
     def examine(self, dirty: list[str]) -> None:
         graph = self._graph
+        dirty = with_listers(graph, dirty)
         graph.files.many(dirty)
         find_hidden_secrets(graph, dirty)
         gathered = graph.rulebook.gathered
         self._examine([folded for folded in dirty if self._is_source(folded) and folded not in gathered])
+        if waiting := self._listings.measure(lambda jobs: self._run([jobs])):
+            self._examine(waiting)
         if gathered:
             self._members = touched_members(graph, set(dirty))
             self._examine(sorted(self._members))
@@ -53,9 +58,8 @@ class Examination:
     def _scan(self, slices: Iterable[list[ScanJob]]) -> list[ScanJob]:
         """Returns the jobs that must be run again, with decoding."""
         graph, again = self._graph, []
-        for job, scan in self._scanner.run(slices, self._open):
+        for job, scan in self._run(slices):
             folded = job.file.path.casefold()
-            self.changed += scan.changed
             if scan.problem:
                 problem = scan.problem._replace(file=scan.problem.file or job.file.path)
                 self._conclude(folded, scan.reads, [problem])
@@ -64,6 +68,11 @@ class Examination:
             else:
                 self._accept(folded, scan, _basis(job))
         return again
+
+    def _run(self, slices: Iterable[list[ScanJob]]) -> Iterator[tuple[ScanJob, Scan]]:
+        for job, scan in self._scanner.run(slices, self._open):
+            self.changed += scan.changed
+            yield job, scan
 
     def _is_source(self, folded: str) -> bool:
         """Also settles the rows of those that are not."""
@@ -111,6 +120,10 @@ class Examination:
                 self._remarks[folded] = [Problem(file.path, note, NOTE) for note in notes]
         except CookError as error:
             faults.append(problem_from(error, both[-1].path))
+        if not faults and (importer.lists or file.listed):
+            if (remarks := self._listings.fill(folded, importer, sidecar)) is None:
+                return None
+            self._remarks.setdefault(folded, []).extend(remarks)
         if gathered and not faults:
             remarks = compose(graph, folded, self._members[folded], sidecar)
             self._remarks.setdefault(folded, []).extend(remarks)
@@ -179,7 +192,8 @@ class Examination:
         graph, file = self._graph, self._graph.files[folded]
         problems += self._remarks.pop(folded, ())
         is_broken = any(problem.is_error for problem in problems)
-        names = dict.fromkeys(self._members.get(folded, ()), True)
+        gathered = graph.rulebook.gathered.get(folded)
+        names = dict.fromkeys(self._members.get(folded, ()), bool(gathered and gathered.member_importer))
         for read in reads:
             tried: list[str] = []
             try:
@@ -209,12 +223,17 @@ def scan_job(graph: Graph, folded: str) -> ScanJob:
     rules = rules_of_file(graph, file) if importer.settings else ()
     settings = rulebook.import_settings(graph.folder_of(file), file.path, rules, file.sidecar, importer)
     matching = rulebook.gathered.matching(file.spellings[0][0], file.path) if rulebook.gathered else ()
-    gatherers = {own.importer: None for own in matching if own.member_importer is importer}
+    gatherers = {
+        (
+            own.importer,
+            own.measuring(rulebook.chosen(folded, rules_of_file(graph, file), file.sidecar).values),
+        ): None
+        for own in matching
+        if own.member_importer is importer
+    }
+    if file.listed:
+        settings = settings._replace(listed=tuple((path, measure) for path, _, measure in file.listed))
     return ScanJob(file_ref(graph, file), importer, settings, gatherers=tuple(gatherers))
-
-
-def file_ref(graph: Graph, file: File) -> FileRef:
-    return FileRef(file.path, graph.disk_path(file), file.sha256 or "", file.size, file.made)
 
 
 def is_consumed(graph: Graph, folded: str) -> bool:
@@ -224,7 +243,7 @@ def is_consumed(graph: Graph, folded: str) -> bool:
 
 def _basis(job: ScanJob) -> str:
     own, settings = job.importer.game_type, job.settings
-    gatherers = [gatherer.name for gatherer in job.gatherers]
+    gatherers = [(gatherer.name, told) for gatherer, told in job.gatherers]
     has_settings = own or job.importer.settings
     particulars = ascii((own and own.digest, settings._replace(game_type=None))) if has_settings else ""
     basis = f"{job.file.path} {job.file.sha256} {job.importer.module} {gatherers} {particulars}"

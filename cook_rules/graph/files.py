@@ -19,6 +19,7 @@ from cook_rules.graph.rows import File
 from cook_rules.graph.sets import regroup
 from cook_rules.graph.survey import CONFIG_NAME, Name, Stamp
 from cook_rules.parsing.paths import asset_path, disk_name, is_url, locate, normalize
+from cook_rules.workers.messages import FileRef
 from pakformat.container.layout import MAX_ENTRY_SIZE
 from zpkg_tools.console import slashed
 
@@ -55,7 +56,7 @@ def relist(graph: Graph, names: Iterable[Name], earlier: dict[str, File]) -> Non
         graph.totals.secrets.discard(folded)
         if old := earlier.get(folded):
             file.importer, file.sidecar = old.importer, old.sidecar
-            file.scan, file.scanned = old.scan, old.scanned
+            file.scan, file.scanned, file.listed = old.scan, old.scanned, old.listed
             if file.stamp and file.stamp == old.stamp and not old.read_fault:
                 file.sha256, file.as_sidecar, file.secret = old.sha256, old.as_sidecar, old.secret
         partner = folded.removesuffix(SUFFIX) if folded.endswith(SUFFIX) else folded + SUFFIX
@@ -178,6 +179,10 @@ def _hashed_blocks(handle: int, update: Callable[[bytes], None], poll: Callable[
         update(block)
         poll()
         yield block
+
+
+def file_ref(graph: Graph, file: File) -> FileRef:
+    return FileRef(file.path, graph.disk_path(file), file.sha256 or "", file.size, file.made)
 
 
 class Resolved(NamedTuple):

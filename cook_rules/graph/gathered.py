@@ -6,7 +6,6 @@ members, and it reads them as any importer reads another file. So it has parts, 
 
 import hashlib
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from cook_rules.config.gathered import Gathered, Member
@@ -16,7 +15,7 @@ from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, WARNING, Misconfigured, Problem
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Asset, File
-from cook_rules.graph.rules import choose_importer, rules_of_part
+from cook_rules.graph.rules import choose_importer, rules_of_file, rules_of_part
 from cook_rules.importers.registry import Importer
 from cook_rules.kinds.kind import Traits
 from cook_rules.kinds.registry import KINDS
@@ -30,13 +29,13 @@ def touched_members(graph: Graph, dirty: set[str]) -> dict[str, list[str]]:
     for name in dirty.difference(declared):
         if (file := graph.files.get(name)) and file.is_examined:
             for gathered in declared.matching(file.spellings[0][0], file.path):
-                if _present_importer(graph, name) is gathered.member_importer:
+                if gathered.member_importer in (None, _present_importer(graph, name)):
                     fresh[gathered.path.casefold()].append(name)
     for folded in declared:
         before = graph.files[folded].looked_up
         kept = [name for name in before if name not in dirty]
         if fresh[folded] or kept != before or folded in dirty:
-            touched[folded] = sorted(kept + fresh[folded])
+            touched[folded] = sorted({*kept, *fresh[folded]})
     return touched
 
 
@@ -51,17 +50,12 @@ def _present_importer(graph: Graph, folded: str) -> Importer:
 def compose(graph: Graph, folded: str, names: list[str], sidecar: Sidecar | None) -> list[Problem]:
     """Gives the row its source, unless one of the problems is an error."""
     gathered, row, files = graph.rulebook.gathered[folded], graph.files[folded], graph.files.many(names)
-    problems, members = list(_unmatched(graph, gathered, files)), []
-    for name, file in zip(names, files, strict=True):
-        problems += graph.totals.file_problems.get(name, [])
-        if name not in graph.totals.broken:
-            assert file.scan
-            measure = next(own for own in file.scan.measures if own.importer == gathered.importer.name)
-            if measure.fault:
-                problems.append(Problem(file.path, measure.fault))
-            else:
-                settings = partial(_settings_of, graph, file, file.sidecar, file.scan.parts[0])
-                members.append(Member(file.path, measure.data, settings))
+    if gathered.member_importer:
+        members, problems = _measured(graph, gathered, names)
+    else:
+        has_roots, selecting = graph.rulebook.has_roots, graph.rulebook.selecting
+        shipped = (file for file in files if not has_roots or selecting.matching(file.path))
+        members, problems = [_member(graph, file, b"") for file in shipped], []
 
     def part_settings(kind: str, name: str, traits: Traits | None, usage: str) -> dict[str, Any]:
         return _settings_of(graph, row, sidecar, ScannedPart(kind, name, "", 0, 0, traits=traits), usage)
@@ -71,6 +65,36 @@ def compose(graph: Graph, folded: str, names: list[str], sidecar: Sidecar | None
     if not any(problem.is_error for problem in problems):
         row.made, row.sha256 = source, hashlib.sha256(source).hexdigest()
     return problems
+
+
+def _measured(graph: Graph, gathered: Gathered, names: list[str]) -> tuple[list[Member], list[Problem]]:
+    files = graph.files.many(names)
+    members, problems = [], list(_unmatched(graph, gathered, files))
+    for name, file in zip(names, files, strict=True):
+        problems += graph.totals.file_problems.get(name, [])
+        if name not in graph.totals.broken:
+            assert file.scan
+            measure = next(own for own in file.scan.measures if own.importer == gathered.importer.name)
+            if measure.fault:
+                problems.append(measure.fault)
+            else:
+                members.append(_member(graph, file, measure.data))
+    return members, problems
+
+
+def _member(graph: Graph, file: File, measure: bytes) -> Member:
+    folded = file.path.casefold()
+
+    def settings() -> dict[str, Any]:
+        return _settings_of(graph, file, file.sidecar, file.parts[0])
+
+    def given() -> dict[str, Any]:
+        """A broken file's parts are those of when it was last intact, which a clean cook would not know."""
+        parts = () if folded in graph.totals.broken else file.parts
+        rules = rules_of_part(graph, file, parts[0]) if parts else rules_of_file(graph, file)
+        return graph.rulebook.chosen(folded, rules, file.sidecar if parts else None).values
+
+    return Member(file.path, measure, settings, given)
 
 
 def members_read(graph: Graph, asset: Asset) -> dict[Lookup, File]:

@@ -45,6 +45,9 @@ class File(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     shape: str = ""  # a digest of all that linking sees of it
     counted_size: int = 0  # what it adds to the sources' size
     made: bytes = b""  # a gathered asset's source
+    listed: list[
+        tuple[str, str, bytes]
+    ] = []  # the path, hash and measure of each file that its settings list
 
     @property
     def parts(self) -> tuple[ScannedPart, ...]:
@@ -139,6 +142,7 @@ class Totals(msgspec.Struct, array_like=True):
     secrets: set[str] = set()  # files that are left out as such
     orphans: set[str] = set()  # sidecars without a file
     unused_libraries: set[str] = set()  # assets whose importer warns if nothing reads them
+    listers: dict[str, tuple[str, ...]] = {}  # the files whose settings list others, with those patterns
     woken: set[str] = set()  # the neighbours of a single file that are examined as something refers to them
     clashes: set[str] = set()  # UUIDs and paths that several assets claim
     cyclic: set[str] = set()  # assets on a cycle, or above one

@@ -37,6 +37,8 @@ def _select(graph: Graph, asset: Asset) -> None:
     if is_packed:
         picking = _not_as_a_member(graph, asset, picking) if picking and rulebook.gathered else picking
         asset.root = max([rulebook.patterns[number].role for number in picking]) if picking else ""
+        if (gathered := rulebook.gathered.get(asset.file)) and not gathered.member_importer:
+            asset.root = "always"
         is_seed = bool(asset.root) or not (rulebook.has_roots or is_part_of_another(graph, asset.file))
     else:
         asset.root = ""
@@ -53,7 +55,8 @@ def _select(graph: Graph, asset: Asset) -> None:
 def _not_as_a_member(graph: Graph, asset: Asset, picking: tuple[int, ...]) -> tuple[int, ...]:
     """A pattern that keeps a gathered asset does not ask for its members a second time."""
     gathered = graph.rulebook.gathered
-    paths = [gathered[name].path for name in graph.readers.get(asset.file) or () if name in gathered]
+    readers = graph.readers.get(asset.file) or {}
+    paths = [gathered[name].path for name, consumes in readers.items() if consumes and name in gathered]
     served = graph.rulebook.selecting.matching(*paths)
     return tuple(number for number in picking if number not in served)
 

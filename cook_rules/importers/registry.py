@@ -1,6 +1,6 @@
 """Which importer reads which file. A new source format is one module and one row here."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from importlib import import_module
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from cook_rules.drafts.game_type import GameType
 from cook_rules.drafts.shader import HEADER_EXTENSIONS, STAGES
 from cook_rules.drafts.source import Part, Source
 from cook_rules.importers.settings import PART_SETTINGS, ImportSettings
+from cook_rules.parsing.settings import Pairs
 from pakformat.schema.kinds import KINDS
 
 _IMAGES = "png jpg jpeg tga bmp gif psd pnm pbm pgm ppm tif tiff webp hdr exr dds ktx2"
@@ -30,6 +31,7 @@ LIBRARIES = (
     "meshopt",
     "numpy",
     "OpenEXR",
+    "polib",
     "PyYAML",
     "Pillow",
     "imagecodecs",
@@ -50,6 +52,7 @@ class Importer(NamedTuple):
     switch: str = ""
     is_library: bool = False  # its files are there for others to read, and are no assets even if none does
     unused_warning: str = ""  # for such a file that none reads
+    lists: str = ""  # a setting whose patterns list other files. It is given their measures, as `listed`
 
     @property
     def is_plain(self) -> bool:
@@ -71,9 +74,9 @@ class Importer(NamedTuple):
         parts = import_module(f"cook_rules.importers.{self.module}").read(source, settings)
         return sorted(parts, key=lambda part: bool(part.name))
 
-    def measure(self, data: bytes, sha256: str, warn: Callable[[str], None]) -> bytes:
-        """What a gathered asset must know of a member."""
-        return import_module(f"cook_rules.importers.{self.module}").measure(data, sha256, warn)
+    def measure(self, source: Source, told: Pairs) -> bytes:
+        """What it must know of a gathered asset's member, or of a file that its setting `lists`."""
+        return import_module(f"cook_rules.importers.{self.module}").measure(source, told)
 
 
 PLAIN = Importer("FileImporter", "", (), ("file",), names_other_files=False)
@@ -86,11 +89,15 @@ SOUND = Importer(
     "SoundImporter", "sound.parts", _SOUNDS, ("sound", "file"), False, ("audio",), switch="audio"
 )
 ATLAS = Importer("AtlasImporter", "atlas.parts", (), ("atlas", "texture"), takes_sidecar=False)
+LANGUAGES = Importer("LanguagesImporter", "languages", (), ("languages",), False, takes_sidecar=False)
 _BUILT_IN = (
     IMAGE,
     Importer("TextureImporter", "images.layered", ("cube.json", "array.json"), ("texture",)),
     Importer("TextureImporter", "images.lut_file", ("cube",), ("texture", "file"), False, ("lut",)),
     SOUND,
+    Importer(
+        "StringsImporter", "strings", ("po",), ("strings", "file"), False, ("strings",), switch="strings"
+    ),
     Importer("MeshImporter", "gltf.parts", ("gltf", "glb"), _MODEL_KINDS, settings=_MODEL_SETTINGS),
     Importer("MeshImporter", "obj.parts", ("obj",), _MODEL_KINDS[:4], settings=_MODEL_SETTINGS),
     Importer("MeshImporter", "fbx.parts", ("fbx",), _MODEL_KINDS, settings=_MODEL_SETTINGS),
@@ -129,7 +136,7 @@ def is_signature(name: str) -> bool:
 def _importer_of(own: GameType) -> Importer:
     """Its outputs may be handed to any importer."""
     kinds, settings = (
-        (KINDS, (*_SHADER_SETTINGS, *_MODEL_SETTINGS, "audio")) if own.outputs else (("file",), ())
+        (KINDS, (*_SHADER_SETTINGS, *_MODEL_SETTINGS, "audio", "strings")) if own.outputs else (("file",), ())
     )
     return Importer(own.name, "game_type", own.extensions, kinds, settings=settings, game_type=own)
 
@@ -137,7 +144,7 @@ def _importer_of(own: GameType) -> Importer:
 class Registry:
     def __init__(self, types: Iterable[GameType] = ()) -> None:
         own = list(map(_importer_of, types))
-        self.all = [PLAIN, ATLAS, *_BUILT_IN, *own]
+        self.all = [PLAIN, ATLAS, LANGUAGES, *_BUILT_IN, *own]
         self._by_extension = {ext: importer for importer in (*_BUILT_IN, *own) for ext in importer.extensions}
         self._two_part = {ext.partition(".")[2] for ext in self._by_extension if "." in ext}
         # These read a file of any extension when its sidecar or a rule asks them to.
@@ -154,8 +161,12 @@ class Registry:
         return self._by_extension.get(extension, PLAIN)
 
     def meant_by_sidecar(self, path: str, name: str) -> str:
-        """Stored sidecars say FileImporter for every sound, as `zcook meta` once wrote that."""
-        return SOUND.name if name.lower() == PLAIN.name.lower() and self.for_path(path) is SOUND else name
+        """Stored sidecars say FileImporter for every sound, catalogue and font, as `zcook meta` once wrote that."""
+        return (
+            usual.name
+            if name.lower() == PLAIN.name.lower() and (usual := self.for_path(path)).switch
+            else name
+        )
 
     def knows(self, name: str) -> bool:
         return name.lower() in {*_ALIASES, *_WRITERS, *(importer.name.lower() for importer in self.all)}

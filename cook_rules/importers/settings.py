@@ -56,6 +56,8 @@ class ImportSettings(NamedTuple):
     variants: Annotated[Variants, _variants] = ()
     lut: Annotated[bool, values.boolean] = False
     audio: Annotated[str, _audio] = ""
+    strings: Annotated[bool, values.boolean] = False
+    listed: tuple[tuple[str, bytes], ...] = ()  # the path and measure of each file that its importer `lists`
     clips: Annotated[tuple[Cut, ...], parse_cuts] = ()
     name_conventions: Annotated[bool, values.boolean] = True
     collision: Annotated[str, values.choice("none", "box", "hull", "hulls", "mesh")] = "none"

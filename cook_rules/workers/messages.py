@@ -11,6 +11,7 @@ from cook_rules.errors import Problem
 from cook_rules.importers.registry import Importer
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.kinds.kind import Traits
+from cook_rules.parsing.settings import Pairs
 from cook_rules.store.segment import Blob, Segment
 from cook_rules.store.storage import MAX_COMPRESSED_FILE, Storage
 
@@ -35,7 +36,7 @@ class ScanJob(NamedTuple):
     importer: Importer
     settings: ImportSettings
     to_decode: "tuple[ScannedPart, ...]" = ()  # the parts of an earlier scan whose texels a rule needs
-    gatherers: tuple[Importer, ...] = ()  # of the gathered assets that it is a member of
+    gatherers: tuple[tuple[Importer, Pairs], ...] = ()  # those that are to measure it, and what each is told
 
 
 class ScanBatch(NamedTuple):
@@ -86,11 +87,11 @@ def copied_part(sha256: str, size: int) -> ScannedPart:
 
 
 class Measure(msgspec.Struct, array_like=True, gc=False):
-    """What a gathered asset's importer made of one of its members."""
+    """What an importer made of a gathered asset's member, or of a file that a setting lists."""
 
     importer: str
     data: bytes = b""
-    fault: str = ""  # why it cannot be a member. The gathered asset reports that, as the file may be intact
+    fault: Problem | None = None  # its user reports that, as the file may be intact
 
 
 class Scan(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):

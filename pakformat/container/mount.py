@@ -20,6 +20,7 @@ from pakformat.container.names import clean, parse_uuid_name, tails
 from pakformat.container.reader import Pak, payload_id_in
 from pakformat.container.regions import Region, StoredEntry, require_range
 from pakformat.errors import AssetNotFound, BadSignature, PakError
+from pakformat.locales import PLACEHOLDER, fallbacks
 
 _CHECKED_AT_OPEN = 1 << 20  # a raw entry up to this size is read whole
 
@@ -84,6 +85,14 @@ class Mount:
     def entry(self, asset: UUID | str) -> Entry:
         """Looks up a UUID, `assets/<uuid>.<ext>` or a source path."""
         return self._require(asset).entry
+
+    def localized(self, path: str, locale: str) -> list[Entry]:
+        """What a path with `{locale}` gives for a player's locale, the best first: for pt_BR, that and then pt."""
+        entries = []
+        for name in fallbacks(locale):
+            spellings = (self._find(path.replace(PLACEHOLDER, own)) for own in (name, name.replace("_", "-")))
+            entries += [found.entry for found in spellings if found][:1]
+        return entries
 
     def read(self, asset: UUID | str) -> bytes:
         layer, entry = self._require(asset)

@@ -512,6 +512,44 @@ typedef struct zpkg_collider {
  * Their number and order never change. A hidden entity's own collision is among them. It loads nothing. */
 static inline size_t zpkg_flat_colliders(const zpkg_flat *flat, zpkg_collider *out, size_t capacity);
 
+/* ---- Languages -------------------------------------------------------------------------------------- */
+
+/* A `locale` is a player's, as any system spells it: "pt_BR", "pt-BR" or "pt_BR.UTF-8". It falls back by leaving out
+ * its region, then its script, then its @modifier. A `rank` of 0 gives the best that there is, 1 the next, and so on.
+ */
+
+/* A view of "languages.zlang", which lists a release's languages and their chunks, installed or not. */
+static inline zpkg_result zpkg_languages_view(zpkg_languages *languages, const void *payload, size_t size);
+
+/* Returns NULL past the last. */
+static inline const zpkg_language *zpkg_language_for(const zpkg_languages *languages, const char *locale,
+                                                     unsigned rank);
+
+/* As zpkg_mount_find, for a path such as "voices/{locale}/hello.ogg". It fails with ZPKG_NOT_FOUND past the last, and
+ * with ZPKG_BAD_BUFFER if the path would be over 1023 bytes. */
+static inline zpkg_result zpkg_mount_find_localized(const zpkg_mount *mount, const char *path, const char *locale,
+                                                    unsigned rank, zpkg_entry *entry);
+
+/* A catalogue of messages in UTF-8. */
+typedef struct zpkg_strings {
+    const struct zpkg_strings *fallback; /* at first NULL; set it to the one to ask next, such as pt's for pt_BR's */
+
+    const char *data_, *rule_;
+    const uint8_t *keys_, *texts_;
+    uint32_t count_;
+} zpkg_strings;
+
+/* A view of one, which needs no alignment. A `size` that is too small may also give ZPKG_DAMAGED. */
+static inline zpkg_result zpkg_strings_view(zpkg_strings *strings, const void *payload, size_t size);
+
+/* The translation, which points into a payload, or `message` itself if there is none. `strings` and `context` may be
+ * NULL. */
+static inline const char *zpkg_translate(const zpkg_strings *strings, const char *context, const char *message);
+
+/* The same, in the plural form that each catalogue's own rule gives `n`. With none, it is `plural` unless `n` is 1. */
+static inline const char *zpkg_translate_plural(const zpkg_strings *strings, const char *context, const char *message,
+                                                const char *plural, uint64_t n);
+
 /* The bodies, each of which builds on those before it. */
 /* clang-format off */
 #include "zpkg/common.h"
@@ -541,5 +579,9 @@ static inline size_t zpkg_flat_colliders(const zpkg_flat *flat, zpkg_collider *o
 #include "zpkg/looks.h"
 #include "zpkg/flatten.h"
 #include "zpkg/collision.h"
+#include "zpkg/locales.h"
+#include "zpkg/plurals.h"
+#include "zpkg/catalogue.h"
+#include "zpkg/sprite_api.h"
 
 #endif /* ZPKG_H */

@@ -24,9 +24,9 @@ typedef struct zpkg_tails_ { const uint8_t *data; uint32_t size; } zpkg_tails_;
 
 typedef enum zpkg_kind {
     ZPKG_FILE, ZPKG_TEXTURE, ZPKG_MESH, ZPKG_MATERIAL, ZPKG_SCENE, ZPKG_ANIMATION, ZPKG_SHADER, ZPKG_SOUND, ZPKG_ATLAS,
-    ZPKG_REFLECTION, ZPKG_COLLISION
+    ZPKG_REFLECTION, ZPKG_COLLISION, ZPKG_STRINGS, ZPKG_LANGUAGES
 } zpkg_kind;
-#define ZPKG_KIND_COUNT 11
+#define ZPKG_KIND_COUNT 13
 
 /* ---- Animation ----------------------------------------------------------------------------------------- */
 
@@ -221,6 +221,37 @@ typedef struct zpkg_collision {
     const zpkg_point *vertices;
     const zpkg_triangle *triangles;
 } zpkg_collision;
+
+/* ---- Languages ----------------------------------------------------------------------------------------- */
+
+/* A release's languages. */
+typedef struct zpkg_languages_info {
+    uint32_t zero_; /* as C has no empty struct */
+} zpkg_languages_info;
+ZPKG_ASSERT_SIZE_(zpkg_languages_info, 4);
+
+/* They are in the order of their locales' bytes. */
+typedef struct zpkg_language {
+    zpkg_span locale; /* text; such as pt_BR, zh_Hant or sr@latin */
+    zpkg_span chunks; /* in `chunks`; none if all that it has is in the base */
+} zpkg_language;
+ZPKG_ASSERT_SIZE_(zpkg_language, 16);
+
+/* A chunk that holds some of a language's assets. */
+typedef struct zpkg_language_chunk {
+    zpkg_span name; /* text */
+} zpkg_language_chunk;
+ZPKG_ASSERT_SIZE_(zpkg_language_chunk, 8);
+
+/* A view: it points into a payload. */
+typedef struct zpkg_languages {
+    const char *text; /* UTF-8, each string with its NUL */
+    uint32_t text_size;
+    const zpkg_languages_info *info;
+    const zpkg_language *languages;
+    uint32_t language_count;
+    const zpkg_language_chunk *chunks;
+} zpkg_languages;
 
 /* ---- Material ------------------------------------------------------------------------------------------ */
 

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from pakformat.payloads.animation import load_animation
     from pakformat.payloads.atlas import load_atlas
     from pakformat.payloads.collision import load_collision
+    from pakformat.payloads.languages import load_languages
     from pakformat.payloads.material import load_material
     from pakformat.payloads.mesh import load_mesh
     from pakformat.payloads.reflection import load_reflection
@@ -14,10 +15,12 @@ if TYPE_CHECKING:
     from pakformat.payloads.shader import load_shader
     from pakformat.payloads.sound import load_sound
     from pakformat.payloads.sound.header import Sound
+    from pakformat.payloads.strings import Strings, load_strings
     from pakformat.payloads.texture import Texture, load_texture, texture_header
     from pakformat.schema.animation import Animation
     from pakformat.schema.atlas import Atlas
     from pakformat.schema.collision import Collision
+    from pakformat.schema.languages import Languages
     from pakformat.schema.material import Material
     from pakformat.schema.mesh import Mesh
     from pakformat.schema.reflection import Reflection
@@ -27,21 +30,25 @@ __all__ = [
     "Animation",
     "Atlas",
     "Collision",
+    "Languages",
     "Material",
     "Mesh",
     "Reflection",
     "Scene",
     "Sound",
+    "Strings",
     "Texture",
     "load_animation",
     "load_atlas",
     "load_collision",
+    "load_languages",
     "load_material",
     "load_mesh",
     "load_reflection",
     "load_scene",
     "load_shader",
     "load_sound",
+    "load_strings",
     "load_texture",
     "texture_header",
 ]

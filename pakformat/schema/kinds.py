@@ -13,6 +13,8 @@ EXTENSIONS = {
     "atlas": "zatlas",
     "reflection": "zreflect",
     "collision": "zcol",
+    "strings": "mo",
+    "languages": "zlang",
 }
 KINDS = tuple(EXTENSIONS)
 # By extension: the kinds that a pak without the flag KINDS_AS_WRITTEN holds as `file`.

@@ -42,8 +42,34 @@ static int exercise_animation(const void *data, size_t size) {
     }
     if (is_intact) TEXT(animation, animation.info->name), TEXT(animation, animation.info->extras);
     if (is_intact && animation.channel_count) exercise_binding(&animation);
+    for (n = 0; is_intact && n < animation.event_count; n++) {
+        TEXT(animation, animation.events[n].name);
+        sink = sink + zpkg_event_count(&animation, &animation.events[n], 0.1, 99);
+    }
+    if (is_intact) sink = sink + (zpkg_root_step(&animation, 0.1, 99).rotation[1] > 0);
     free(unpacked);
     return is_intact;
+}
+
+static int exercise_strings(const void *data, size_t size) {
+    zpkg_strings strings;
+    if (zpkg_strings_view(&strings, data, size) != ZPKG_OK) return 0;
+    sink = sink + (uint32_t)strlen(zpkg_translate(&strings, "door", "Open"));
+    for (uint64_t n = 0; n < 6; n++)
+        sink = sink + (uint32_t)strlen(zpkg_translate_plural(&strings, NULL, "coin", "coins", n));
+    return 1;
+}
+
+static int exercise_languages(const void *data, size_t size) {
+    zpkg_languages languages;
+    if (zpkg_languages_view(&languages, data, size) != ZPKG_OK) return 0;
+    for (uint32_t n = 0; n < languages.language_count; n++) {
+        const zpkg_language *language = &languages.languages[n];
+        sink = sink + !zpkg_language_for(&languages, languages.text + language->locale.first, 0);
+        for (uint32_t i = 0; i < language->chunks.count; i++)
+            TEXT(languages, languages.chunks[language->chunks.first + i].name);
+    }
+    return 1;
 }
 
 static void exercise_members(const zpkg_reflection *reflection, zpkg_span members) {
@@ -167,6 +193,8 @@ static uint32_t exercise_payload(const void *data, size_t size) {
     }
     if (exercise_reflection(data, size)) return ZPKG_REFLECTION;
     if (exercise_collision(data, size)) return ZPKG_COLLISION;
+    if (exercise_strings(data, size)) return ZPKG_STRINGS;
+    if (exercise_languages(data, size)) return ZPKG_LANGUAGES;
     if (exercise_atlas(data, size)) return ZPKG_ATLAS;
     return exercise_animation(data, size) ? ZPKG_ANIMATION : ZPKG_FILE;
 }

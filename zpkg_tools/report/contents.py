@@ -132,5 +132,7 @@ _SUMMARIES: dict[str, Callable[[Facts], tuple[Any, ...]]] = {
         f"atlas of {_count(len(f['sprites']), 'sprite')}, {f['fill']:.0%} full",
         _count(len(f["pages"]), "page"),
     ),
+    "strings": lambda f: ("", _count(f["messages"], "message")),
+    "languages": lambda f: ("", _count(len(f["languages"]), "language")),
     "reflection": lambda f: (f"{f['stage']} reflection, {_count(len(f['descriptors']), 'descriptor')}",),
 }

@@ -6,6 +6,7 @@ from zpkg_tools.describe import Facts, describe_entry, describe_pak
 from zpkg_tools.report.build import Build
 from zpkg_tools.report.changes import Comparison
 from zpkg_tools.report.contents import Contents, read_contents
+from zpkg_tools.report.languages import language_facts
 from zpkg_tools.report.pak_file import Asset
 from zpkg_tools.report.pictures import choose_sides
 
@@ -61,6 +62,8 @@ class Report:
             "assets": list(map(self._asset, given.assets)),
             "build": build.facts() | {"other_assets": other_assets},
         }
+        if languages := language_facts(build.assets):
+            facts["languages"] = languages
         if self.older:
             removed = [a for a in self.former if a.file is self.older.given and self._group(a) == "removed"]
             removed.sort(key=lambda asset: asset.record.uuid)

@@ -8,13 +8,12 @@ from string import Template
 from pakformat.container import layout
 from zpkg_tools.describe import Facts
 from zpkg_tools.report.data import Report
+from zpkg_tools.report.languages import language_facts
 from zpkg_tools.report.pak_file import Asset
 from zpkg_tools.why import REASONS
 
 # They share one scope, and run in this order.
-_SCRIPTS = (
-    "text assets view history widgets sums summary files changes search treemap table explorer chosen main"
-)
+_SCRIPTS = "text assets view history widgets sums summary files languages changes search treemap table explorer chosen main"
 _STYLES = "page summary explorer chosen"
 
 
@@ -73,6 +72,7 @@ def _page_data(report: Report) -> Facts:
         "warnings": report.warnings(),
         "reasons": REASONS,
         "build": build.facts(),
+        "languages": language_facts(build.assets),
         "comparison": comparison and comparison.totals(),
         "hasAllUsers": build.has_all_users,
         "assets": list(map(row, shown)),

@@ -1,6 +1,5 @@
 """An atlas's table and pages. Its source is no file, but the layout that the graph has made."""
 
-from collections.abc import Callable
 from functools import partial
 
 import msgspec
@@ -12,6 +11,7 @@ from cook_rules.importers.atlas.layout import Layout, PageLayout, Sort, page_nam
 from cook_rules.importers.atlas.outline import outline_of
 from cook_rules.importers.atlas.page import PagePicture
 from cook_rules.importers.settings import ImportSettings
+from cook_rules.parsing.settings import Pairs
 from pakformat.payloads.atlas import encode_atlas
 from pakformat.schema.atlas import Atlas, Page, Sprite
 
@@ -25,8 +25,8 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
     return [Part("atlas", "", partial(_table, layout)), *pages]
 
 
-def measure(data: bytes, sha256: str, warn: Callable[[str], None]) -> bytes:
-    return msgspec.msgpack.encode(outline_of(data, sha256, warn))
+def measure(source: Source, told: Pairs) -> bytes:
+    return msgspec.msgpack.encode(outline_of(source.data, source.sha256, source.warn))
 
 
 def _implied(sort: Sort) -> tuple[tuple[str, str], ...]:

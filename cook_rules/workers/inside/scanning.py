@@ -6,11 +6,21 @@ from typing import Any
 
 import msgspec
 
-from cook_rules.drafts.source import Linker, LinkRequest, Lookup, Note, Part, Sibling, placeholder_links
+from cook_rules.drafts.source import (
+    Linker,
+    LinkRequest,
+    Lookup,
+    Note,
+    Part,
+    Sibling,
+    Source,
+    placeholder_links,
+)
 from cook_rules.errors import KEEPS_CHANGING, CookError, Problem, SourceChanged, problem_from
 from cook_rules.importers.registry import Importer
 from cook_rules.kinds.kind import Estimate
 from cook_rules.kinds.registry import KINDS
+from cook_rules.parsing.settings import Pairs
 from cook_rules.workers.inside.open_files import OpenFiles
 from cook_rules.workers.inside.reading import Reading, as_problem, read_checked
 from cook_rules.workers.messages import (
@@ -59,7 +69,7 @@ def _scan_file(job: ScanJob, ask: Opener, open_files: OpenFiles) -> Scan:
         if job.importer.may_copy and not reading.parts:
             scanner.parts.append(copied_part(job.file.sha256, job.file.size))
         scan = Scan(tuple(scanner.parts), tuple(reads.values()), scanner.extent)
-        scan.measures = tuple(_measure(gatherer, job.file, warnings) for gatherer in job.gatherers)
+        scan.measures = tuple(_measure(*gatherer, job.file, warnings) for gatherer in job.gatherers)
         scan.warnings = tuple(text for text in warnings if not isinstance(text, Note))
         scan.notes = tuple(str(text) for text in warnings if isinstance(text, Note))
         msgspec.msgpack.encode(scan)  # text that cannot be stored fails here, with the file's name
@@ -87,12 +97,12 @@ def _take_in_users(parts: list[ScannedPart]) -> None:
                 part.digest = hashlib.sha256(f"{part.digest} {digest}".encode()).hexdigest()
 
 
-def _measure(gatherer: Importer, file: FileRef, warnings: list[str]) -> Measure:
-    data = read_checked(file)
+def _measure(gatherer: Importer, told: Pairs, file: FileRef, warnings: list[str]) -> Measure:
+    source = Source(file.path, read_checked(file), file.sha256, lambda *_: None, warnings)
     try:
-        return Measure(gatherer.name, gatherer.measure(data, file.sha256, warnings.append))
+        return Measure(gatherer.name, gatherer.measure(source, told))
     except CookError as error:
-        return Measure(gatherer.name, fault=problem_from(error).message)
+        return Measure(gatherer.name, fault=problem_from(error, file.path))
 
 
 class _PartScanner:

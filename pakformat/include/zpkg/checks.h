@@ -215,6 +215,30 @@ static inline zpkg_result zpkg_open_collision_(zpkg_collision *view, const void 
     return ZPKG_OK;
 }
 
+static inline zpkg_result zpkg_open_languages_(zpkg_languages *view, const void *payload, size_t size) {
+    enum { text_, info_, languages_, chunks_ };
+    static const uint32_t head_sizes[] = {1, 4, 16, 8};
+    static const zpkg_layout_ layout = {"ZLNG", 1, 3, 4, head_sizes};
+    zpkg_section_ s[4];
+    ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
+    view->text = (const char *)s[text_].data;
+    view->text_size = s[text_].count;
+    view->info = (const zpkg_languages_info *)s[info_].data;
+    view->languages = (const zpkg_language *)s[languages_].data;
+    view->language_count = s[languages_].count;
+    view->chunks = (const zpkg_language_chunk *)s[chunks_].data;
+    for (uint32_t n = 0; n < s[languages_].count; n++) {
+        const zpkg_language *r = &view->languages[n];
+        ZPKG_REQUIRE_(zpkg_is_text_(r->locale, view->text, view->text_size));
+        ZPKG_REQUIRE_(zpkg_takes_(r->chunks, &s[chunks_]));
+    }
+    for (uint32_t n = 0; n < s[chunks_].count; n++) {
+        const zpkg_language_chunk *r = &view->chunks[n];
+        ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
+    }
+    return ZPKG_OK;
+}
+
 static inline float zpkg_material_info_anisotropy_strength(const zpkg_material *view, const zpkg_material_info *record) {
     static const float absent[] = {(float)0};
     return *(const float *)zpkg_added_(view->info_tails_, record - view->info, 0, 4, absent);

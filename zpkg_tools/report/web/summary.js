@@ -25,6 +25,7 @@ function showSummary() {
   showSavings();
   showOwnParts();
   if (older) showChanges();
+  if (report.languages.length) showLanguages();
   if ([build, older].some((one) => one && one.files.length + one.left_out.length > 1)) showFiles();
 }
 

@@ -1,0 +1,1 @@
+/* The sprite API, until it moves into zpkg.h. */

@@ -234,3 +234,19 @@ def test_a_mistake_in_a_rule_is_one_error(tmp_path, table, message):
     tree.update()
     (problem,) = tree.problems
     assert message in problem
+
+
+def test_a_catalogue_with_no_locale_in_its_path_is_held_to_itself(project):
+    files = {
+        f"{name}.po": catalogue(entry("a", "b"), entry("c", "")).replace(
+            "Last-Translator: Ana", f"Language: {locale}"
+        )
+        for name, locale in (("german", "de"), ("french", "fr-ca"))
+    }
+    project.write(files | {"cook.toml": rule("*.po", strings=True)}).cook()
+    languages = json.loads(project.zpkg("report", "--json").out)["languages"]
+    assert [(own["locale"], own["translated"], own["messages"]) for own in languages] == [
+        ("de", 1, 2),
+        ("fr_CA", 1, 2),
+    ]
+    assert "languages.zlang" not in project.records

@@ -2,14 +2,16 @@
 
 import json
 import shutil
+import struct
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from pakformat import DamagedPak
+from pakformat import AssetNotFound, DamagedPak
 from pakformat.payloads.atlas import encode_atlas, load_atlas
+from tests.support.animations import FLAMES, animated
 from tests.support.project import run
 from tests.support.samples import atlas, image, rule
 from tests.support.sprites import as_files, mixed_sprites, sprite
@@ -21,8 +23,16 @@ FILES = as_files(SPRITES) | {
     "cook.toml": atlas("ui.atlas", "ui/**", page_size=48)
     + atlas("mips.atlas", "ui/**", mip_levels=3)
     + rule("mips.atlas", format="bc7")
-    + rule("ui.atlas", format="rgba8"),
+    + atlas("fx.atlas", "fx/**")
+    + rule("fx/a/*", pivot="center", frame_rate=12)
+    + rule("fire.gif", pivot=["1px", "2.5px"], outline_vertices=5)
+    + rule(["ui.atlas", "fx.atlas", "loose.webp"], format="rgba8"),
     "mine.zatlas": "a game's own file",
+    "fx/fire.gif": animated(FLAMES, "GIF", duration=[50, 200, 100], loop=1),
+    "loose.webp": animated(FLAMES, "WEBP", duration=[50, 200, 100], loop=2, lossless=True),
+    **as_files(
+        {f"fx/{name}.png": sprite(7, 5, 4, (1, 2, 0, 0)) for name in ("a/run-1", "a/run-2", "b/run-1")}
+    ),
 }
 
 
@@ -108,7 +118,7 @@ def test_both_readers_find_the_same_sprites(cooked, c_sprites):
     assert [place.name for place in found] == [*SPRITES, "ui/10.png"]
     assert not any(map(table.find, absent))
     rows = [
-        (*place, *table.pages[place.page][1:], table.pages[place.page].texture.bytes[15], 2)
+        (*place[:10], *table.pages[place.page][1:], table.pages[place.page].texture.bytes[15], 2)
         for place in found
     ]
     expected = [" ".join(map(str, row)) for row in rows] + ["no such asset"] * len(absent)
@@ -126,20 +136,99 @@ def test_both_readers_find_the_same_sprites(cooked, c_sprites):
         {"offset_y": 99},
         {"full_width": 0},
         {"name": "UI/1.png"},
+        {"borders": (0, 99, 0, 0)},
     ],
     ids=str,
 )
 def test_both_readers_refuse_a_sprite_out_of_range(cooked, c_sprites, damage):
     table = cooked.load("ui.atlas")
-    payload = encode_atlas(replace(table, sprites=[table.sprites[0]._replace(**damage), *table.sprites[1:]]))
+    sprites = [table.sprites[0]._replace(**damage), *table.sprites[1:]]
+    payload = encode_atlas(replace(table, sprites=sprites, sequences=[]))
     assert "damaged" in c_sprites(payload)[0]
     with pytest.raises(DamagedPak):
         load_atlas(payload)
 
 
+TIMES = [-1, 0, 0.049, 0.05, 1 / 12, 0.25, 0.35, 0.4, 0.7, 100, float("inf"), float("nan")]
+
+
+@posix_only()
+def test_both_readers_find_the_same_sequences(cooked, c_sprites):
+    table, payload = cooked.load("fx.atlas"), cooked.read("fx.atlas")
+    fits = dict.fromkeys(["fx/fire.gif", "fx/fire", "FIRE.gif", "fire"], "fx/fire.gif")
+    fits |= {"fx/a/run": "fx/a/run", "A\\run": "fx/a/run", "b/run": "fx/b/run"}
+    assert {name: table.sequence(name).name for name in fits} == fits
+    absent = {"run": "may be fx/a/run or fx/b/run"} | dict.fromkeys(
+        ["", "ire", "fx/a", "gif"], "has no sequence"
+    )
+    for name, said in absent.items():
+        with pytest.raises(AssetNotFound, match=said):
+            table.sequence(name)
+    for name in (*fits, *absent):
+        assert c_sprites(payload, "--sequence", name)[0] == fits.get(name, "no such asset")
+
+
+@posix_only()
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("fire", [0, 0, 0, 1, 1, 2, 0, 1, 2, 2, 2, 0]), ("a/run", [0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0])],
+)
+def test_both_readers_show_the_same_frame_at_each_time(cooked, c_sprites, name, shown):
+    sequence = cooked.load("fx.atlas").sequence(name)
+    frames = [sequence.frames[number] for number in shown]
+    assert list(map(sequence.frame_at, TIMES)) == frames
+    in_c = c_sprites(cooked.read("fx.atlas"), "--sequence", name, *TIMES)[1:]
+    assert in_c == [f"{frame.sprite.name} {frame.duration:.6f}" for frame in frames]
+
+
+@posix_only()
+@pytest.mark.parametrize("name", ["fx/fire.gif#1", "fx/a/run-1.png"])
+def test_both_readers_give_the_same_quad_and_hits(cooked, c_sprites, name):
+    table = cooked.load("fx.atlas")
+    place, steps = table.find(name), np.arange(-8, 8, 0.5)
+    quad, hits = c_sprites(cooked.read("fx.atlas"), "--shape", name)
+    assert list(map(float, quad.split())) == pytest.approx(table.quad(place), abs=1e-6)
+    assert hits == "".join("01"[int(place.contains(x, y))] for y in steps for x in steps)
+    assert 40 < hits.count("1") <= 4 * place.width * place.height
+
+
+@posix_only()
+@pytest.mark.parametrize("damage", [0, -1, float("nan"), float("inf"), "stem"])
+def test_both_readers_refuse_a_sequence_out_of_range(cooked, c_sprites, damage):
+    table = cooked.load("fx.atlas")
+    first = table.sequences[0]
+    change = (
+        {"stem_size": 99} if damage == "stem" else {"frames": [first.frames[0]._replace(duration=damage)]}
+    )
+    payload = encode_atlas(replace(table, sequences=[first._replace(**change)]))
+    assert "damaged" in c_sprites(payload)[0]
+    with pytest.raises(DamagedPak):
+        load_atlas(payload)
+
+
+@posix_only()
+def test_both_readers_give_an_animated_textures_times(cooked, c_sprites):
+    texture, shown = cooked.load("loose.webp"), [0, 0, 0, 1, 1, 2, 0, 1, 2, 2, 2, 0]
+    assert (texture.durations, texture.plays) == (pytest.approx([0.05, 0.2, 0.1]), 2)
+    assert list(map(texture.layer_at, TIMES)) == shown
+    expected = ["3 frames, 2 plays", *(f"{layer} {texture.durations[layer]:.6f}" for layer in shown)]
+    assert c_sprites(cooked.read("loose.webp"), "--flipbook", *TIMES) == expected
+    assert c_sprites(cooked.read("fx.atlas#page/0"), "--flipbook", 1) == ["0 frames, 0 plays", "0 0.000000"]
+
+
+def test_ktx_parse_reads_an_animated_texture(cooked, tmp_path):
+    (tmp_path / "a").write_bytes(cooked.read("loose.webp"))
+    (read,) = node("ktx.js", tmp_path / "a")
+    assert (read["layerCount"], read["sizes"][0]) == (3, np.size(FLAMES))
+    assert read["keys"] == ["KTXanimData", "KTXwriter", "ZPKGalpha", "ZPKGseconds"]
+    value = cooked.read("loose.webp").partition(b"KTXanimData\0")[2]  # ktx-parse takes it for text
+    ticks, ticks_a_second, plays = struct.unpack_from("<3I", value)
+    assert (3 * ticks / ticks_a_second, plays) == (0.35, 2)
+
+
 def test_info_lists_pages_and_sprites_and_leaves_a_games_own_file_alone(cooked):
     facts, table = json.loads(cooked.zpkg("info", "ui.atlas", "--json").out), cooked.load("ui.atlas")
-    assert facts["sprites"] == [place._asdict() for place in table.sprites]
+    assert facts["sprites"] == json.loads(json.dumps([place._asdict() for place in table.sprites]))
     seen = sum(np.count_nonzero(texels[..., 3]) for texels in SPRITES.values())
     area = sum(page["width"] * page["height"] for page in facts["pages"])
     assert facts["bare_fill"] == pytest.approx(seen / area, abs=0.001)

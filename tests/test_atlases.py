@@ -157,7 +157,7 @@ def test_equal_sprites_share_a_rectangle(tree):
     table, (page,) = cooked_atlas(tree.write(files | {"cook.toml": ATLAS}))
     a, b = table.sprites
     assert a[1:6] == b[1:6] == (0, 2, 2, 5, 4)
-    assert (a[6:], b[6:], page.width, page.height) == ((0, 0, 5, 4), (3, 1, 8, 5), 12, 8)
+    assert (a[6:10], b[6:10], page.width, page.height) == ((0, 0, 5, 4), (3, 1, 8, 5), 12, 8)
 
 
 def test_a_repainted_sprite_is_all_that_is_read_and_only_its_page_is_cooked(tree):

@@ -370,10 +370,9 @@ def test_a_tiff_that_is_not_read_is_not_called_damaged():
     assert "24 bits" in refusal(tiff([[0]], "f4", tags={258: [24]}))
 
 
-@pytest.mark.parametrize(("form", "warning"), [("PNG", "animated"), ("TIFF", "several pages")])
-def test_later_frames_and_pages_get_a_warning(form, warning):
+def test_later_pages_get_a_warning():
     first, second = (Image.new("RGB", (1, 1), colour) for colour in ("red", "blue"))
-    assert read(image(first, form, save_all=True, append_images=[second]), warning) == [[RED]]
+    assert read(image(first, "TIFF", save_all=True, append_images=[second]), "several pages") == [[RED]]
 
 
 @pytest.mark.parametrize("full", [100, 1020, 65535])

@@ -10,6 +10,7 @@ from cook_rules.config.locales import has_placeholder, parse_locale, spelled_for
 from cook_rules.config.settings import import_time_settings, known_settings
 from cook_rules.drafts.game_type import GameType
 from cook_rules.errors import Misconfigured, nearest
+from cook_rules.importers.atlas.settings import SpriteSettings
 from cook_rules.importers.registry import Registry
 from cook_rules.importers.settings import PART_KINDS, PART_SETTINGS
 from cook_rules.parsing.settings import Pairs, Setting, parse_settings
@@ -55,6 +56,10 @@ def parse_rule(number: int, platform: str, table: Mapping[str, Any], types: tupl
     if when and when.usage and "usage" in settings:
         raise Misconfigured(
             "it both tests and sets usage; set usage in a rule that selects by match or by another condition"
+        )
+    if when and when.usage and (for_sprites := sorted(settings.keys() & SpriteSettings._fields)):
+        raise Misconfigured(
+            f"{for_sprites[0]} is settled before a sprite's usage is; set it in a rule that does not test usage"
         )
     if when and (for_parts := sorted(settings.keys() & PART_SETTINGS)) and not _may_hold_for_parts(when):
         raise Misconfigured(

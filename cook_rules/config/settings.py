@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from cook_rules.drafts.game_type import GameType
+from cook_rules.importers.atlas.settings import MEASURING_SETTINGS, SpriteSettings
 from cook_rules.importers.registry import Importer
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.kinds.registry import KINDS
@@ -38,6 +39,7 @@ def known_settings(types: tuple[GameType, ...]) -> dict[str, Setting]:
     groups = [
         *(kind.fields for kind in KINDS.values()),
         fields_of(ImportSettings),
+        fields_of(SpriteSettings),
         {name: Setting(None, parser) for name, parser in _PACKING.items()},
         *(own.fields for own in types),
     ]
@@ -46,7 +48,7 @@ def known_settings(types: tuple[GameType, ...]) -> dict[str, Setting]:
 
 def import_time_settings(types: tuple[GameType, ...]) -> set[str]:
     built_in = {name for name, setting in fields_of(ImportSettings).items() if setting.parse}
-    return built_in | {name for own in types if own.outputs for name in own.fields}
+    return built_in | {*MEASURING_SETTINGS} | {name for own in types if own.outputs for name in own.fields}
 
 
 def settings_that_matter(importer: Importer, given: Mapping[str, Any]) -> set[str]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 MAX_TEXTURE_SIDE = 16384
 MAX_VOLUME_SIDE = 2048
+MAX_LAYERS = 2048
 NEGATIVE_NOISE = 1e-3  # lossy compression and sharp filters leave light this far below 0
 # What may imply a usage. Each is followed by "it so".
 MATERIAL, SPRITES = "a material uses", "its sprites make"
@@ -67,6 +68,16 @@ class Picture(ABC):
 
 
 @dataclass
+class Frames:
+    """An animated picture's. Each is a whole picture, and they decode quickly only in order."""
+
+    pictures: list[Picture] = field(default_factory=list)
+    durations: list[float] = field(default_factory=list)  # in seconds
+    plays: int = 0  # how many times; 0 is for ever
+    fault: str = ""  # why it has none. That is an error only if they are wanted
+
+
+@dataclass
 class TextureDraft:
     pictures: list[Picture]
     layers: int = 0
@@ -82,3 +93,4 @@ class TextureDraft:
     sprite_boxes: list[Box] = field(default_factory=list)  # where each cell's sprite lies on the page
     exact_boxes: list[Box] = field(default_factory=list)  # those of the sprites from lossless files
     max_levels: int = MAX_TEXTURE_SIDE.bit_length()
+    frames: Frames | None = None  # if it is animated; `pictures` then has its still picture

@@ -149,7 +149,7 @@ ZPKG_ASSERT_SIZE_(zpkg_page, 24);
 
 /* In texels, from the top left. Sprites are in the order of their names' bytes, with ASCII lowered. */
 typedef struct zpkg_sprite {
-    zpkg_span name;      /* text; its source path */
+    zpkg_span name;      /* text; its source path; a file's later frames add #1, #2 and so on */
     uint32_t page;       /* in `pages` */
     uint16_t x;          /* with the next three, its rectangle on the page */
     uint16_t y;
@@ -162,6 +162,29 @@ typedef struct zpkg_sprite {
 } zpkg_sprite;
 ZPKG_ASSERT_SIZE_(zpkg_sprite, 28);
 
+/* An animation. */
+typedef struct zpkg_sequence {
+    zpkg_span name;     /* text; the path of its files without their number and extension, or the whole path of its one file */
+    uint32_t stem_size; /* how many bytes of its name come before an extension */
+    uint32_t plays;     /* how many times; 0 is for ever */
+    zpkg_span frames;   /* in `frames` */
+} zpkg_sequence;
+ZPKG_ASSERT_SIZE_(zpkg_sequence, 24);
+
+/* One picture of a sequence. */
+typedef struct zpkg_frame {
+    uint32_t sprite; /* in `sprites` */
+    float duration;  /* in seconds, above 0 */
+} zpkg_frame;
+ZPKG_ASSERT_SIZE_(zpkg_frame, 8);
+
+/* A corner of a texel of the untrimmed picture. */
+typedef struct zpkg_outline_point {
+    uint16_t x;
+    uint16_t y;
+} zpkg_outline_point;
+ZPKG_ASSERT_SIZE_(zpkg_outline_point, 4);
+
 /* A view: it points into a payload. */
 typedef struct zpkg_atlas {
     const char *text; /* UTF-8, each string with its NUL */
@@ -171,7 +194,21 @@ typedef struct zpkg_atlas {
     uint32_t page_count;
     const zpkg_sprite *sprites;
     uint32_t sprite_count;
+    zpkg_tails_ sprites_tails_;
+    const zpkg_sequence *sequences;
+    uint32_t sequence_count;
+    const zpkg_frame *frames;
+    const zpkg_outline_point *points;
 } zpkg_atlas;
+
+/* in the untrimmed picture */
+static inline const float *zpkg_sprite_pivot(const zpkg_atlas *view, const zpkg_sprite *record);
+
+/* for nine slices: left, top, right and bottom; a sprite that has any is not trimmed */
+static inline const uint16_t *zpkg_sprite_borders(const zpkg_atlas *view, const zpkg_sprite *record);
+
+/* in `points`; none, or a clockwise polygon; one point if no texel is solid enough */
+static inline zpkg_span zpkg_sprite_outline(const zpkg_atlas *view, const zpkg_sprite *record);
 
 /* ---- Collision ----------------------------------------------------------------------------------------- */
 

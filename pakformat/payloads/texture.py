@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from struct import Struct, iter_unpack, pack
+from struct import Struct, iter_unpack, pack, unpack
 
 from pakformat.errors import WrongPak, require, require_kind, require_size
+from pakformat.frame_times import frame_number_at
 from pakformat.schema.texture_formats import BY_VK_FORMAT, FORMATS, Format
 
 IDENTIFIER = b"\xabKTX 20\xbb\r\n\x1a\n"
@@ -15,6 +16,10 @@ ALPHA_CLASSES = ("opaque", "cutout", "blended")
 
 _ALPHA_KEY, _HARMONICS_KEY = b"ZPKGalpha", b"ZPKGharmonics"
 _HARMONICS = Struct("<27f")
+# The standard key has one duration for all frames, so it gets their mean, and ours has each one's.
+_ANIMATION_KEY, _SECONDS_KEY = b"KTXanimData", b"ZPKGseconds"
+_ANIMATION = Struct("<3I")  # a frame's ticks, the ticks in a second, and how many times it plays
+_TICKS_A_SECOND = 60_000
 _ALPHA, _LINEAR, _EXPONENT, _SIGNED, _FLOAT = 15, 0x10, 0x20, 0x40, 0x80
 _FULL, _ONE, _MINUS_ONE = 0xFFFFFFFF, 0x3F800000, 0xBF800000
 
@@ -59,6 +64,8 @@ class Texture:
     premultiplied: bool = False
     depth: int = 0  # 0: not a volume
     harmonics: Sequence[Sequence[float]] = ()  # a sky's diffuse light: none, or nine RGB factors
+    durations: Sequence[float] = ()  # an animation's: each layer's, in seconds
+    plays: int = 0  # how many times an animation does; 0 is for ever
 
     @property
     def vk_format(self) -> int:
@@ -68,6 +75,10 @@ class Texture:
     @property
     def image_count(self) -> int:
         return max(self.layers, 1) * self.faces
+
+    def layer_at(self, seconds: float) -> int:
+        """An animation's frame. Once it has played, it stays at its last."""
+        return frame_number_at(self.durations, self.plays, seconds)
 
     def level_size(self, level: int) -> tuple[int, int]:
         return max(self.width >> level, 1), max(self.height >> level, 1)
@@ -86,8 +97,13 @@ def encode_texture(texture: Texture) -> bytes:
     metadata = {b"KTXwriter": b"zcook\0", _ALPHA_KEY: texture.alpha.encode() + b"\0"}
     if len(texture.harmonics):
         metadata[_HARMONICS_KEY] = _HARMONICS.pack(*(value for color in texture.harmonics for value in color))
+    if count := len(texture.durations):
+        ticks = round(sum(texture.durations) / count * _TICKS_A_SECOND)
+        metadata[_ANIMATION_KEY] = _ANIMATION.pack(ticks, _TICKS_A_SECOND, texture.plays)
+        metadata[_SECONDS_KEY] = pack(f"<{count}f", *texture.durations)
     pairs = b"".join(
-        pack("<I", len(pair)) + pair + bytes(-len(pair) % 4) for pair in map(b"\0".join, metadata.items())
+        pack("<I", len(pair)) + pair + bytes(-len(pair) % 4)
+        for pair in map(b"\0".join, sorted(metadata.items()))  # KTX wants its keys in order
     )
     start = HEADER.size + LEVEL.size * len(texture.levels)
     position = start + len(descriptor) + len(pairs)
@@ -162,6 +178,9 @@ def texture_header(head: bytes) -> tuple[Texture, list[tuple[int, int]]]:
     texture.alpha = next((name for name in ALPHA_CLASSES if name.encode() == alpha), "blended")
     if len(harmonics) == _HARMONICS.size:
         texture.harmonics = list(iter_unpack("<3f", harmonics))
+    animation, seconds = metadata.get(_ANIMATION_KEY, b""), metadata.get(_SECONDS_KEY, b"")
+    if layers and len(animation) == _ANIMATION.size and len(seconds) == 4 * layers:
+        texture.durations, texture.plays = unpack(f"<{layers}f", seconds), _ANIMATION.unpack(animation)[2]
     spans = []
     for level in range(count):
         offset, size, _ = LEVEL.unpack_from(head, HEADER.size + LEVEL.size * level)

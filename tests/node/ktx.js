@@ -4,5 +4,6 @@ import { read } from "ktx-parse";
 
 console.log(JSON.stringify(process.argv.slice(2).map((file) => {
   const { levels, dataFormatDescriptor: [format], keyValue, ...header } = read(readFileSync(file));
-  return { ...header, sizes: levels.map((level) => level.levelData.length), format, writer: keyValue.KTXwriter };
+  const sizes = levels.map((level) => level.levelData.length);
+  return { ...header, sizes, format, writer: keyValue.KTXwriter, keys: Object.keys(keyValue) };
 })));

@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
@@ -61,3 +62,19 @@ def to_png(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_type=zlib.Z_RLE)  # on textures, smaller and quicker than level 3
     return buffer.getvalue()
+
+
+def to_animated_png(images: Sequence[Image.Image], durations: Sequence[float], plays: int) -> bytes:
+    first, *others = (to_8_bits(image).convert("RGBA") for image in images)
+    buffer, milliseconds = io.BytesIO(), [min(round(1000 * seconds), 65535) for seconds in durations]
+    timing = {"duration": milliseconds, "loop": plays} if others else {}
+    first.save(buffer, "PNG", save_all=True, append_images=others, **timing)
+    return buffer.getvalue()
+
+
+def texture_png(texture: Texture, level: int, layer: int | None) -> bytes:
+    """With no `layer`, an animated texture gives all its frames."""
+    if layer is None and texture.durations:
+        images = [to_image(texture, level, number) for number in range(texture.layers)]
+        return to_animated_png(images, texture.durations, texture.plays)
+    return to_png(to_image(texture, level, layer or 0))

@@ -1,1 +1,1 @@
-"""Sprite atlases. The graph calls `layout` and `packer`, so those two import neither numpy nor Pillow."""
+"""Sprite atlases. The graph calls `settings`, `sequences`, `layout` and `packer`, so those import no numpy or Pillow."""

@@ -4,11 +4,14 @@ Each distinct picture gets a cell: its rectangle and its padding, rounded up to 
 the smallest mip that is kept, so no block or texel of any level lies in two cells.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cook_rules.drafts.texture import Box
 from cook_rules.importers.atlas.packer import Size, pack
+
+Point = tuple[int, int]
 
 
 class Crop(NamedTuple):
@@ -16,13 +19,24 @@ class Crop(NamedTuple):
     digest: str  # of its size and its texels
 
 
-class Outline(NamedTuple):
-    """What an atlas needs to know of a sprite in order to place it."""
+class Shape(NamedTuple):
+    """What an atlas needs to know of a sprite's texels."""
 
     whole: Crop
     trimmed: Crop
+    outline: tuple[Point, ...] = ()
+    origin: Point = (0, 0)  # in its sheet
+    frame: int | None = None  # of its animated file
+
+
+class Measure(NamedTuple):
+    """Of a file."""
+
+    shapes: list[Shape]
     appearance: str
     is_lossy: bool
+    durations: tuple[float, ...] = ()  # an animated file's own
+    plays: int = 0
 
 
 class Sort(NamedTuple):
@@ -30,6 +44,33 @@ class Sort(NamedTuple):
 
     usage: str
     is_y_down: bool
+
+
+class Request(NamedTuple):
+    """A sprite that is to be placed."""
+
+    name: str
+    path: str
+    shape: Shape
+    crop: Crop  # the part of it that is read
+    pivot: tuple[float, float]
+    borders: tuple[int, ...]
+    sort: Sort
+    is_lossy: bool
+    is_frame: bool  # among several
+
+
+class Fit(NamedTuple):
+    """How a crop lies in its cell, along one axis. After the margin come `shift` more texels, and the rectangle."""
+
+    shift: int
+    before: int  # with `after`, the clear texels that the rectangle has round the crop
+    crop: int
+    after: int
+
+    @property
+    def length(self) -> int:
+        return self.before + self.crop + self.after
 
 
 class Spacing(NamedTuple):
@@ -47,26 +88,66 @@ class Spacing(NamedTuple):
     def grid(self) -> Size:
         return self.block[0] << self.level_count - 1, self.block[1] << self.level_count - 1
 
-    def cell_size(self, crop: Crop) -> Size:
-        """In steps of the grid."""
-        (across, down), margins = self.grid, 2 * self.margin
-        return -(-(crop.box.width + margins) // across), -(-(crop.box.height + margins) // down)
+    def fits(self, sprite: Request) -> tuple[Fit, Fit]:
+        box, whole = sprite.crop.box, sprite.shape.whole.box
+        if not sprite.is_frame:
+            return Fit(0, 0, box.width, 0), Fit(0, 0, box.height, 0)
+        return (
+            self._steady_fit(box.x, box.width, whole.width, sprite.pivot[0]),
+            self._steady_fit(box.y, box.height, whole.height, sprite.pivot[1]),
+        )
 
-    def page_size_for(self, crop: Crop) -> int:
-        return max(steps * step for steps, step in zip(self.cell_size(crop), self.grid, strict=True))
+    def cell_size(self, fits: tuple[Fit, Fit]) -> Size:
+        """In steps of the grid."""
+        (across, down), margins, (x, y) = self.grid, 2 * self.margin, fits
+        return -(-(x.shift + x.length + margins) // across), -(-(y.shift + y.length + margins) // down)
+
+    def page_size_for(self, sprite: Request) -> int:
+        (width, height), (across, down) = self.cell_size(self.fits(sprite)), self.grid
+        return max(width * across, height * down)
+
+    def _steady_fit(self, start: int, length: int, side: int, pivot: float) -> Fit:
+        """Mips must average the same texels round the pivot in every frame, or what stands still would shimmer.
+
+        The rectangle also holds all that the smallest mip and a bilinear sampler spread the crop over.
+        """
+        step, anchor, end = 1 << self.level_count - 1, math.floor(pivot), start + length
+        seam = anchor - self.margin  # between two texels of the smallest mip
+        before = min((start - seam) % step + step // 2, start)
+        after = min((seam - end) % step + step // 2, side - end)
+        return Fit((start - before - anchor) % step, before, length, after)
 
 
 class Member(NamedTuple):
-    path: str
-    box: Box  # the part of it that is kept
+    """What the table says of a sprite, besides its cell."""
+
+    name: str
+    offset: Point
     full_size: Size
+    pivot: tuple[float, float]
+    borders: tuple[int, ...]
+    outline: tuple[Point, ...]
+
+
+class Texels(NamedTuple):
+    """Where a cell's crop is read from."""
+
+    path: str
+    frame: int | None
+    box: Box
 
 
 class Cell(NamedTuple):
     box: Box
     digest: str
-    members: list[Member]  # all have the same texels, and the first is read for them
+    fits: tuple[Fit, Fit]
+    texels: Texels
+    members: list[Member]  # all have the same texels
     is_lossy: bool
+
+    def rectangle(self, margin: int) -> Box:
+        x, y = self.fits
+        return Box(self.box.x + margin + x.shift, self.box.y + margin + y.shift, x.length, y.length)
 
 
 class PageLayout(NamedTuple):
@@ -76,44 +157,55 @@ class PageLayout(NamedTuple):
     sort: Sort
 
 
+class Timeline(NamedTuple):
+    """A sequence."""
+
+    name: str
+    extension: str  # that its name ends in, with the dot
+    plays: int
+    frames: list[tuple[str, float]]  # each one's sprite and seconds
+
+
 class Layout(NamedTuple):
     margin: int
     level_count: int
     pages: list[PageLayout]
+    timelines: list[Timeline]
 
 
 def page_name(number: int) -> str:
     return f"page/{number}"
 
 
-def kept_crop(outline: Outline, trim: bool) -> Crop:
-    return outline.trimmed if trim else outline.whole
-
-
-def lay_out(
-    outlines: Mapping[str, Outline], sorts: Mapping[str, Sort], trim: bool, spacing: Spacing
-) -> Layout:
+def lay_out(sprites: list[Request], spacing: Spacing) -> list[PageLayout]:
     """Each sprite must fit a page."""
-    pages = []
-    for sort in sorted(set(sorts.values())):
-        alike = {path: outline for path, outline in outlines.items() if sorts[path] == sort}
-        pages += _pages_of(alike, sort, trim, spacing)
-    return Layout(spacing.margin, spacing.level_count, pages)
+    sorts = sorted({sprite.sort for sprite in sprites})
+    return [
+        page for sort in sorts for page in _pages_of((s for s in sprites if s.sort == sort), sort, spacing)
+    ]
 
 
-def _pages_of(outlines: Mapping[str, Outline], sort: Sort, trim: bool, spacing: Spacing) -> list[PageLayout]:
+def _pages_of(sprites: Iterable[Request], sort: Sort, spacing: Spacing) -> list[PageLayout]:
     """Equal sizes go in order of their paths, so a change of colour moves nothing."""
-    sharing: dict[str, list[Member]] = {}
-    sizes: dict[str, Size] = {}
-    for path, outline in sorted(outlines.items()):
-        crop, whole = kept_crop(outline, trim), outline.whole.box
-        sharing.setdefault(crop.digest, []).append(Member(path, crop.box, (whole.width, whole.height)))
-        sizes[crop.digest] = spacing.cell_size(crop)
-    across, down = spacing.grid
-    page_sizes, places = pack(tuple(sizes.values()), (spacing.page_size // across, spacing.page_size // down))
+    sharing: dict[tuple[str, tuple[Fit, Fit]], list[Request]] = {}
+    for sprite in sorted(sprites, key=lambda sprite: sprite.path):
+        sharing.setdefault((sprite.crop.digest, spacing.fits(sprite)), []).append(sprite)
+    sizes, (across, down) = tuple(spacing.cell_size(fits) for _, fits in sharing), spacing.grid
+    page_sizes, places = pack(sizes, (spacing.page_size // across, spacing.page_size // down))
     pages = [PageLayout(width * across, height * down, [], sort) for width, height in page_sizes]
-    for (digest, (width, height)), place in zip(sizes.items(), places, strict=True):
+    for ((digest, fits), alike), (width, height), place in zip(sharing.items(), sizes, places, strict=True):
         box = Box(place.x * across, place.y * down, width * across, height * down)
-        is_lossy = all(outlines[member.path].is_lossy for member in sharing[digest])
-        pages[place.page].cells.append(Cell(box, digest, sharing[digest], is_lossy))
+        members, is_lossy = [_member(sprite, fits) for sprite in alike], all(own.is_lossy for own in alike)
+        pages[place.page].cells.append(Cell(box, digest, fits, _texels(alike[0]), members, is_lossy))
     return pages
+
+
+def _member(sprite: Request, fits: tuple[Fit, Fit]) -> Member:
+    box, whole = sprite.crop.box, sprite.shape.whole.box
+    offset, full_size = (box.x - fits[0].before, box.y - fits[1].before), (whole.width, whole.height)
+    return Member(sprite.name, offset, full_size, sprite.pivot, sprite.borders, sprite.shape.outline)
+
+
+def _texels(sprite: Request) -> Texels:
+    (x, y, width, height), (left, top) = sprite.crop.box, sprite.shape.origin
+    return Texels(sprite.path, sprite.shape.frame, Box(left + x, top + y, width, height))

@@ -8,12 +8,13 @@ from cook_rules.drafts.picture_names import DIRECTX_NORMAL_MAP
 from cook_rules.drafts.source import Linker, Part, Sibling, Source
 from cook_rules.drafts.texture import SPRITES, TextureDraft
 from cook_rules.importers.atlas.layout import Layout, PageLayout, Sort, page_name
-from cook_rules.importers.atlas.outline import outline_of
+from cook_rules.importers.atlas.measure import measure_file
 from cook_rules.importers.atlas.page import PagePicture
+from cook_rules.importers.atlas.settings import SpriteSettings
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.parsing.settings import Pairs
 from pakformat.payloads.atlas import encode_atlas
-from pakformat.schema.atlas import Atlas, Page, Sprite
+from pakformat.schema.atlas import Atlas, Frame, OutlinePoint, Page, Sequence, Sprite
 
 
 def read(source: Source, settings: ImportSettings) -> list[Part]:
@@ -26,7 +27,9 @@ def read(source: Source, settings: ImportSettings) -> list[Part]:
 
 
 def measure(source: Source, told: Pairs) -> bytes:
-    return msgspec.msgpack.encode(outline_of(source.data, source.sha256, source.warn))
+    given = dict(told)
+    all_frames = given.pop("all_frames", True)
+    return msgspec.msgpack.encode(measure_file(source, SpriteSettings(**given), all_frames))
 
 
 def _implied(sort: Sort) -> tuple[tuple[str, str], ...]:
@@ -36,10 +39,7 @@ def _implied(sort: Sort) -> tuple[tuple[str, str], ...]:
 
 def _page(source: Source, layout: Layout, page: PageLayout, link: Linker) -> TextureDraft:
     picture, cells = PagePicture(source, page, layout.margin), [cell.box for cell in page.cells]
-    sprite_boxes = [
-        cell.members[0].box._replace(x=cell.box.x + layout.margin, y=cell.box.y + layout.margin)
-        for cell in page.cells
-    ]
+    sprite_boxes = [cell.rectangle(layout.margin) for cell in page.cells]
     exact_boxes = [box for box, cell in zip(sprite_boxes, page.cells, strict=True) if not cell.is_lossy]
     return TextureDraft(
         [picture],
@@ -55,9 +55,14 @@ def _table(layout: Layout, link: Linker) -> bytes:
     for number, page in enumerate(layout.pages):
         atlas.pages.append(Page(link(Sibling(page_name(number)), "texture").uuid, page.width, page.height))
         for cell in page.cells:
-            x, y = cell.box.x + layout.margin, cell.box.y + layout.margin
-            atlas.sprites += [
-                Sprite(path, number, x, y, kept.width, kept.height, kept.x, kept.y, *full_size)
-                for path, kept, full_size in cell.members
-            ]
+            rectangle = cell.rectangle(layout.margin)
+            for name, offset, full_size, pivot, borders, points in cell.members:
+                outline = tuple(OutlinePoint(*point) for point in points)
+                atlas.sprites.append(
+                    Sprite(name, number, *rectangle, *offset, *full_size, pivot, borders, outline)
+                )
+    sprites = {sprite.name: sprite for sprite in atlas.sprites}
+    for name, extension, plays, times in layout.timelines:
+        frames = [Frame(sprites[sprite], seconds) for sprite, seconds in times]
+        atlas.sequences.append(Sequence(name, len(name.removesuffix(extension).encode()), plays, frames))
     return encode_atlas(atlas)

@@ -6,7 +6,7 @@ import msgspec
 
 from cook_rules.drafts.picture_names import role_of
 from cook_rules.drafts.source import Part, Source
-from cook_rules.drafts.texture import TextureDraft
+from cook_rules.drafts.texture import MAX_LAYERS, TextureDraft
 from cook_rules.errors import CookError
 from cook_rules.importers.images.opening import named_picture
 from cook_rules.importers.settings import ImportSettings
@@ -19,7 +19,7 @@ class _Cube(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Array(msgspec.Struct, forbid_unknown_fields=True):
-    layers: Annotated[list[str], msgspec.Meta(min_length=1, max_length=2048)]
+    layers: Annotated[list[str], msgspec.Meta(min_length=1, max_length=MAX_LAYERS)]
 
 
 def read(source: Source, settings: ImportSettings) -> list[Part]:

@@ -12,7 +12,6 @@ from cook_rules.versions import code_version, library_versions
 if TYPE_CHECKING:
     from pakformat.arrays import Array
 
-ANIMATED = "it is animated, and only its first frame is cooked; save the frames as an array"
 _MAX_HALF = 65504
 
 

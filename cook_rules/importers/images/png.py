@@ -1,29 +1,27 @@
 """PNG. The usual forms take libdeflate and the kernel, which are twice as quick as libpng, and the rest take that."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import takewhile
 
 import imagecodecs
 import numpy as np
 from zlib_ng.zlib_ng import crc32
 
-from cook_rules.importers.images.picture import ANIMATED, LazyPicture, damaged, decoder_version
+from cook_rules.importers.images.picture import LazyPicture, damaged, decoder_version
 from cook_rules.native import images as kernel
 from pakformat.arrays import Array
 
 _FIRST_CHUNK = 8
 _CHANNELS = {0: 1, 4: 2, 2: 3, 6: 4}  # by colour type
+Chunk = tuple[bytes, memoryview, int]  # its type, body and stated checksum
 
 
-def open_png(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPicture:
+def open_png(data: bytes, sha256: str) -> LazyPicture:
     if len(data) < 33 or data[12:16] != b"IHDR":
         raise damaged("its header is cut short")
     width, height, depth, color_type, methods = struct.unpack_from(">IIBB3s", data, 16)
-    leading = {kind: body for kind, body, _ in takewhile(lambda chunk: chunk[0] != b"IDAT", _chunks(data))}
-    if int.from_bytes(leading.get(b"acTL", b"")[:4]) > 1:
-        warn(ANIMATED)
-    has_key = b"tRNS" in leading
+    has_key = b"tRNS" in leading_chunks(data)
     is_usual = depth == 8 and color_type in _CHANNELS and not (has_key or any(methods))
 
     def decode() -> Array:
@@ -35,8 +33,15 @@ def open_png(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPictu
     return LazyPicture(digest, (width, height), decode, 16 if depth == 16 else 8, may_have_alpha)
 
 
-def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview, int]]:
-    """Each one's type, body and stated checksum."""
+def is_animated_png(data: bytes) -> bool:
+    return int.from_bytes(leading_chunks(data).get(b"acTL", b"")[:4]) > 1
+
+
+def leading_chunks(data: bytes) -> dict[bytes, memoryview]:
+    return {kind: body for kind, body, _ in takewhile(lambda chunk: chunk[0] != b"IDAT", chunks(data))}
+
+
+def chunks(data: bytes) -> Iterator[Chunk]:
     at, view = _FIRST_CHUNK, memoryview(data)
     while at + 12 <= len(data):
         length, kind = struct.unpack_from(">I4s", data, at)
@@ -47,7 +52,7 @@ def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview, int]]:
 def _decode_usual(data: bytes, width: int, height: int, channels: int) -> Array | None:
     """None if anything is amiss, for libpng to forgive or to name."""
     pieces = []
-    for kind, body, checksum in takewhile(lambda chunk: chunk[0] != b"IEND", _chunks(data)):
+    for kind, body, checksum in takewhile(lambda chunk: chunk[0] != b"IEND", chunks(data)):
         if crc32(body, crc32(kind)) != checksum:
             return None
         if kind == b"IDAT":

@@ -3,7 +3,6 @@
 import io
 import logging
 import warnings
-from collections.abc import Callable
 
 import imagecodecs
 import numpy as np
@@ -11,13 +10,13 @@ from PIL import Image, ImageFile, UnidentifiedImageError
 
 from cook_rules.errors import CookError
 from cook_rules.importers.images.channels import bands
-from cook_rules.importers.images.picture import ANIMATED, LazyPicture, check_size, damaged, decoder_version
+from cook_rules.importers.images.picture import LazyPicture, check_size, damaged, decoder_version
+from cook_rules.importers.images.webp import is_lossy_webp
 from pakformat.arrays import Array
 
 # Pillow can run other programs for some further formats, and knows many that games do not use.
 _FORMATS = ("JPEG", "GIF", "PPM", "TIFF", "WEBP", "TGA")
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
-_FIRST_WEBP_CHUNK = 12
 
 Image.MAX_IMAGE_PIXELS = None  # our own limit is checked instead
 warnings.filterwarnings("ignore", module="PIL")
@@ -28,7 +27,7 @@ def open_with_pillow(data: bytes, formats: tuple[str, ...] = _FORMATS) -> ImageF
     return Image.open(io.BytesIO(data), formats=formats)
 
 
-def open_raster(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPicture:
+def open_raster(data: bytes, sha256: str) -> LazyPicture:
     try:
         image = open_with_pillow(data)
     except UnidentifiedImageError:
@@ -36,8 +35,6 @@ def open_raster(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPi
     except Exception as error:  # Pillow's header parsers raise all sorts
         raise damaged(error) from None
     check_size(*image.size)
-    if image.format in ("GIF", "WEBP") and getattr(image, "is_animated", False):
-        warn(ANIMATED)
     is_deep = image.mode.startswith("I") or _greatest_in_ppm(data, image) > 255
     bits = 32 if image.mode == "F" else 16 if is_deep else 8
     digest = sha256 + decoder_version(__name__, "Pillow", "imagecodecs")
@@ -56,11 +53,7 @@ def open_raster(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPi
 def _is_lossy(data: bytes, image: ImageFile.ImageFile) -> bool:
     if image.format != "WEBP":
         return image.format in ("JPEG", "MPO") or "jpeg" in str(image.info.get("compression"))
-    at = _FIRST_WEBP_CHUNK
-    while at < len(data) and data[at : at + 4] not in (b"VP8 ", b"VP8L"):
-        size = int.from_bytes(data[at + 4 : at + 8], "little")
-        at += 8 + size + size % 2
-    return data[at : at + 4] == b"VP8 "
+    return is_lossy_webp(data)
 
 
 def _decode(data: bytes) -> Array:

@@ -66,7 +66,7 @@ def open_tiff(data: bytes, sha256: str, warn: Callable[[str], None]) -> LazyPict
         return _open_samples(data, sha256, layout, warn)
     try:
         if layout.depth <= 8 or layout.photometric == _CMYK:
-            return open_raster(data, sha256, warn)
+            return open_raster(data, sha256)
     except CookError:
         pass
     raise CookError(

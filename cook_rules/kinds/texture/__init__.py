@@ -21,7 +21,8 @@ def _tools(settings: TextureSettings) -> dict[str, str]:
 
 
 def _estimate(draft: TextureDraft) -> Estimate:
-    pixels, count = max(picture.width * picture.height for picture in draft.pictures), len(draft.pictures)
+    pixels = max(picture.width * picture.height for picture in draft.pictures)
+    count = max(len(draft.pictures), len(draft.frames.pictures) if draft.frames else 0)
     bytes_a_pixel = {8: 14, 16: 36, 32: 64}[draft.pictures[0].bits]
     memory = (40 << 20) + pixels * (bytes_a_pixel + 10 * (count - 1))
     return Estimate(1 + count * pixels / 4000, memory, size=count * pixels * 4 // 3)

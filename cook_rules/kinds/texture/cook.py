@@ -8,6 +8,7 @@ from cook_rules.kinds.kind import Workbench
 from cook_rules.kinds.texture.content import find_content
 from cook_rules.kinds.texture.devices import seldom_held
 from cook_rules.kinds.texture.flat import cook_flat
+from cook_rules.kinds.texture.frames import cook_frames, kept_frames
 from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.kinds.texture.sky import cook_sky
 from cook_rules.kinds.texture.volume import cook_volume
@@ -33,7 +34,10 @@ def cook_texture(draft: TextureDraft, settings: TextureSettings, bench: Workbenc
     content = find_content(draft, settings, bench)
     settings = settings._replace(flip_green=any(content.flips_green))
     cook = cook_volume if is_volume else cook_sky if is_sky else cook_flat
-    texture = cook(draft, settings, content, bench)
+    if frames := kept_frames(draft, settings, cook is cook_flat, bench):
+        texture = cook_frames(draft, frames, settings, content, bench)
+    else:
+        texture = cook(draft, settings, content, bench)
     for warning in seldom_held(texture, settings):
         bench.warn(warning)
     return encode_texture(texture)

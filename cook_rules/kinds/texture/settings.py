@@ -28,6 +28,7 @@ class TextureSettings(NamedTuple):
     flip_green: Annotated[bool | None, values.boolean] = None
     transparency: Annotated[bool, values.boolean] = True
     alpha_cutoff: Annotated[float | None, values.number_from(0, 1)] = None
+    all_frames: Annotated[bool | None, values.boolean] = None
     volume: Annotated[bool, values.boolean] = False
     lut: Annotated[bool, values.boolean] = False
     projection: Annotated[str, values.choice("none", "cube")] = "none"

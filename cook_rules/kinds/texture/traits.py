@@ -9,7 +9,7 @@ def traits_of(draft: TextureDraft, may_decode: bool) -> Traits:
     traits = header_traits(draft)
     if may_decode:
         appearances = tuple(appearance_of(picture.samples()) for picture in draft.pictures)
-        doubtful = list(filter(_may_have_any_alpha, draft.pictures))
+        doubtful = list(filter(_may_have_any_alpha, _shown(draft)))
         return traits._replace(alpha=_alpha_class(doubtful, draft.cells), appearances=appearances)
     return traits
 
@@ -22,10 +22,15 @@ def header_traits(draft: TextureDraft) -> Traits:
     return Traits(
         side=max(sides),
         bits=max(picture.bits for picture in pictures),
-        alpha="" if any(map(_may_have_any_alpha, pictures)) else "opaque",
+        alpha="" if any(map(_may_have_any_alpha, _shown(draft))) else "opaque",
         declares_data=declares_data,
         roles=tuple(draft.roles or [""] * len(pictures)),
     )
+
+
+def _shown(draft: TextureDraft) -> list[Picture]:
+    """A rule must not take an animation for opaque by its first frame."""
+    return (draft.frames and draft.frames.pictures) or draft.pictures
 
 
 def _may_have_any_alpha(picture: Picture) -> bool:

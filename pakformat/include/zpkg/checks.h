@@ -166,11 +166,26 @@ static inline zpkg_result zpkg_open_packed_clip_(zpkg_packed_clip *view, const v
     return ZPKG_OK;
 }
 
+static inline const float *zpkg_sprite_pivot(const zpkg_atlas *view, const zpkg_sprite *record) {
+    static const float absent[] = {(float)0, (float)0};
+    return (const float *)zpkg_added_(view->sprites_tails_, record - view->sprites, 0, 8, absent);
+}
+
+static inline const uint16_t *zpkg_sprite_borders(const zpkg_atlas *view, const zpkg_sprite *record) {
+    static const uint16_t absent[] = {(uint16_t)0, (uint16_t)0, (uint16_t)0, (uint16_t)0};
+    return (const uint16_t *)zpkg_added_(view->sprites_tails_, record - view->sprites, 8, 8, absent);
+}
+
+static inline zpkg_span zpkg_sprite_outline(const zpkg_atlas *view, const zpkg_sprite *record) {
+    static const zpkg_span absent[] = {{0, 0}};
+    return *(const zpkg_span *)zpkg_added_(view->sprites_tails_, record - view->sprites, 16, 8, absent);
+}
+
 static inline zpkg_result zpkg_open_atlas_(zpkg_atlas *view, const void *payload, size_t size) {
-    enum { text_, info_, pages_, sprites_ };
-    static const uint32_t head_sizes[] = {1, 4, 24, 28};
-    static const zpkg_layout_ layout = {"ZATL", 1, 3, 4, head_sizes};
-    zpkg_section_ s[4];
+    enum { text_, info_, pages_, sprites_, sequences_, frames_, points_ };
+    static const uint32_t head_sizes[] = {1, 4, 24, 28, 24, 8, 4};
+    static const zpkg_layout_ layout = {"ZATL", 1, 3, 7, head_sizes};
+    zpkg_section_ s[7];
     ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
     view->text = (const char *)s[text_].data;
     view->text_size = s[text_].count;
@@ -179,6 +194,11 @@ static inline zpkg_result zpkg_open_atlas_(zpkg_atlas *view, const void *payload
     view->page_count = s[pages_].count;
     view->sprites = (const zpkg_sprite *)s[sprites_].data;
     view->sprite_count = s[sprites_].count;
+    view->sprites_tails_ = s[sprites_].tails;
+    view->sequences = (const zpkg_sequence *)s[sequences_].data;
+    view->sequence_count = s[sequences_].count;
+    view->frames = (const zpkg_frame *)s[frames_].data;
+    view->points = (const zpkg_outline_point *)s[points_].data;
     for (uint32_t n = 0; n < s[pages_].count; n++) {
         const zpkg_page *r = &view->pages[n];
         ZPKG_REQUIRE_(r->width >= 1);
@@ -190,6 +210,17 @@ static inline zpkg_result zpkg_open_atlas_(zpkg_atlas *view, const void *payload
         ZPKG_REQUIRE_(zpkg_is_index_(r->page, s[pages_].count));
         ZPKG_REQUIRE_(r->width >= 1);
         ZPKG_REQUIRE_(r->height >= 1);
+        ZPKG_REQUIRE_(zpkg_takes_(zpkg_sprite_outline(view, r), &s[points_]));
+    }
+    for (uint32_t n = 0; n < s[sequences_].count; n++) {
+        const zpkg_sequence *r = &view->sequences[n];
+        ZPKG_REQUIRE_(zpkg_is_text_(r->name, view->text, view->text_size));
+        ZPKG_REQUIRE_(zpkg_takes_(r->frames, &s[frames_]));
+        ZPKG_REQUIRE_(r->frames.count >= 1);
+    }
+    for (uint32_t n = 0; n < s[frames_].count; n++) {
+        const zpkg_frame *r = &view->frames[n];
+        ZPKG_REQUIRE_(zpkg_is_index_(r->sprite, s[sprites_].count));
     }
     return ZPKG_OK;
 }

@@ -1,21 +1,29 @@
 /* Reads a KTX 2.0 file's header, as the Khronos specification lays it out. */
 
-static inline void zpkg_read_metadata_(zpkg_texture *t, const uint8_t *pairs, uint64_t left) {
-    t->alpha = ZPKG_ALPHA_BLENDED;
-    t->has_harmonics = 0;
-    memset(t->harmonics, 0, sizeof t->harmonics);
+/* The value of one of a file's keys, if it has `size` bytes. The header has been checked. */
+static inline const uint8_t *zpkg_metadata_(const uint8_t *file, const char *key, size_t size) {
+    const uint8_t *pairs = file + zpkg_u32_(file + 56);
+    uint64_t left = zpkg_u32_(file + 60);
+    size_t key_size = strlen(key) + 1;
     while (left >= 4 && zpkg_u32_(pairs) <= left - 4) {
-        uint64_t size = zpkg_u32_(pairs), step = 4 + (size + 3) / 4 * 4;
-        if (size == 17 && !memcmp(pairs + 4, "ZPKGalpha\0opaque", 17)) t->alpha = ZPKG_ALPHA_OPAQUE;
-        if (size == 17 && !memcmp(pairs + 4, "ZPKGalpha\0cutout", 17)) t->alpha = ZPKG_ALPHA_CUTOUT;
-        if (size == 14 + sizeof t->harmonics && !memcmp(pairs + 4, "ZPKGharmonics", 14)) {
-            t->has_harmonics = 1;
-            memcpy(t->harmonics, pairs + 18, sizeof t->harmonics);
-        }
+        uint64_t pair_size = zpkg_u32_(pairs), step = 4 + (pair_size + 3) / 4 * 4;
+        if (pair_size == key_size + size && !memcmp(pairs + 4, key, key_size)) return pairs + 4 + key_size;
         if (step > left) break;
         pairs += step;
         left -= step;
     }
+    return NULL;
+}
+
+static inline void zpkg_read_metadata_(zpkg_texture *t, const uint8_t *file) {
+    const uint8_t *alpha = zpkg_metadata_(file, "ZPKGalpha", 7);
+    const uint8_t *harmonics = zpkg_metadata_(file, "ZPKGharmonics", sizeof t->harmonics);
+    t->alpha = ZPKG_ALPHA_BLENDED;
+    if (alpha && !memcmp(alpha, "opaque", 7)) t->alpha = ZPKG_ALPHA_OPAQUE;
+    if (alpha && !memcmp(alpha, "cutout", 7)) t->alpha = ZPKG_ALPHA_CUTOUT;
+    t->has_harmonics = harmonics != NULL;
+    memset(t->harmonics, 0, sizeof t->harmonics);
+    if (harmonics) memcpy(t->harmonics, harmonics, sizeof t->harmonics);
 }
 
 static inline zpkg_result zpkg_texture_header(zpkg_texture *t, const void *head, size_t size) {
@@ -41,7 +49,7 @@ static inline zpkg_result zpkg_texture_header(zpkg_texture *t, const void *head,
     if (80 + 24 * (size_t)t->level_count > size) return ZPKG_BAD_BUFFER;
     if (descriptor + zpkg_u32_(p + 52) > size || pairs + zpkg_u32_(p + 60) > size) return ZPKG_BAD_BUFFER;
     t->premultiplied = p[descriptor + 15] & 1;
-    zpkg_read_metadata_(t, p + pairs, zpkg_u32_(p + 60));
+    zpkg_read_metadata_(t, p);
     for (uint32_t n = 0; n < t->level_count; n++) {
         zpkg_level *level = &t->levels[n];
         uint64_t offset = zpkg_u64_(p + 80 + 24 * n), expected = (uint64_t)t->block_size * t->faces;

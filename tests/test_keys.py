@@ -81,7 +81,10 @@ class Site:
         ("cook_rules/kinds/texture/mips.py", ["texture"]),
         ("cook_rules/kinds/animation/fit.py", ["animation"]),
         ("pakformat/schema/mesh.py", ["mesh"]),
-        ("pakformat/schema/frame.py", ["animation", "collision", "material", "mesh", "scene", "shader"]),
+        (
+            "pakformat/schema/frame.py",
+            ["animation", "collision", "font", "material", "mesh", "scene", "shader"],
+        ),
     ],
 )
 def test_a_new_statement_rekeys_only_the_kinds_whose_bytes_it_can_change(site, file, rekeyed):

@@ -17,6 +17,7 @@ from pakformat.payloads.scene import encode_scene, load_scene
 from pakformat.schema.scene import Swap, Variant
 from tests.support.catalogues import RUSSIAN, catalogue
 from tests.support.catalogues import entry as message
+from tests.support.fonts import font
 from tests.support.mutation import mend, mutate
 from tests.support.project import Project, zpkg
 from tests.support.readers import exercise_pak, exercise_payload, read_in_c
@@ -41,6 +42,8 @@ def cooked(shared_project):
     models["ru.po"] = catalogue(
         message("Open", "Б", context="door"), message("coin", [*"абв"], "coins"), rule=RUSSIAN
     )
+    settings += rule("a.ttf", font="sdf", font_size=8) + rule("b.ttf", font="subset")
+    models["a.ttf"] = models["b.ttf"] = font("AV", features="feature kern { pos A V -200; } kern;")
     sprites = {"a.png": solid((1, 2, 3)), "É.png": solid((4, 5, 6), (3, 9))}
     settings += atlas("s.atlas", "/*.png", page_size=16)
     shared_project.write(FILES | models | sprites | {"cook.toml": settings}).cook("stamp=v7")

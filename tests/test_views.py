@@ -12,6 +12,7 @@ from pakformat import DamagedPak, Mount, Pak, WrongPak, WrongPayload, payloads
 from pakformat.payloads.animation import encode_animation
 from pakformat.payloads.atlas import encode_atlas
 from pakformat.payloads.collision import encode_collision
+from pakformat.payloads.font import encode_font
 from pakformat.payloads.languages import encode_languages
 from pakformat.payloads.material import encode_material
 from pakformat.payloads.mesh import encode_mesh
@@ -21,6 +22,7 @@ from pakformat.payloads.texture import Texture, encode_texture
 from pakformat.schema.animation import ANIMATION, Animation, Channel
 from pakformat.schema.atlas import Atlas
 from pakformat.schema.collision import COLLISION, Collision, Shape
+from pakformat.schema.font import Font, FontPage, Glyph
 from pakformat.schema.languages import Languages
 from pakformat.schema.material import MATERIAL, Material, TextureBinding
 from pakformat.schema.mesh import MESH, Attribute, Lod, Mesh, Primitive
@@ -64,6 +66,7 @@ PAYLOADS = {
     "animation": encode_animation(Animation("", "", [channel("scale"), channel("translation")])),
     "atlas": encode_atlas(Atlas(1)),
     "collision": encode_collision(Collision((0,) * 6, SHAPES)),
+    "font": encode_font(Font("sdf", 8, 2, 6, 2, 9, [FontPage(UUID(int=1), 4, 4)], [Glyph(*[0] * 9)])),
     "languages": encode_languages(Languages()),
     "reflection": encode_reflection(Reflection("main", 1, (0, 0, 0), (-1, -1, -1), None, [], CONSTANTS)),
 }
@@ -86,7 +89,7 @@ def test_another_kinds_payload_is_not_called_damaged(results, kind):
     said = results(PAYLOADS[kind])
     assert said.pop(kind) == FINE
     assert all(WRONG_KIND in message for message in said.values())
-    for other in [*said, "shader", "sound", "strings"]:
+    for other in [*said, "shader", "sound", "strings", "typeface"]:
         with pytest.raises(WrongPayload, match=f"is no {other}"):
             load(other, PAYLOADS[kind])
 

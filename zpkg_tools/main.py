@@ -85,6 +85,7 @@ def _extract(given: Arguments) -> None:
 
 def _export(given: Arguments) -> None:
     from pakformat.payloads import load_texture
+    from zpkg_tools.export.font import font_page_image
     from zpkg_tools.export.glb import export_glb
     from zpkg_tools.export.png import to_image, to_png
     from zpkg_tools.export.sprite import page_image, sprite_image
@@ -94,7 +95,8 @@ def _export(given: Arguments) -> None:
         entry = mount.entry(given.asset)
         kind = entry.kind
         suffixes = {"texture": ".png", "atlas": ".png", "scene": ".glb", "mesh": ".glb", "collision": ".glb"}
-        suffix = f".{entry.extension}" if kind == "sound" else suffixes.get(kind)
+        is_standard = kind in ("sound", "typeface")
+        suffix = f".{entry.extension}" if is_standard else ".png" if kind == "font" else suffixes.get(kind)
         if suffix != given.output.suffix.lower():
             cure = f"name an output that ends in {suffix}" if suffix else "use `zpkg extract` for it"
             raise PakError(f"{entry.path} is {'an' if kind[0] == 'a' else 'a'} {kind}; {cure}")
@@ -108,7 +110,9 @@ def _export(given: Arguments) -> None:
             data = to_png(page_image(mount, entry, given.layer, given.level))
         elif kind == "texture":
             data = to_png(to_image(load_texture(mount.read(entry.uuid)), given.level, given.layer))
-        elif kind == "sound":
+        elif kind == "font":
+            data = to_png(font_page_image(mount, entry, given.layer, given.level))
+        elif is_standard:
             data = mount.read(entry.uuid)
         else:
             data = export_glb(mount, entry, given.collision)
@@ -184,11 +188,13 @@ def _parser() -> argparse.ArgumentParser:
     signing.add_argument("--key", required=True, metavar="FILE", help="a secret key from `minisign -G`")
     extracting = command(_extract, "write the payloads, decompressed", "pak", flags="output")
     extracting.add_argument("assets", nargs="*")
-    exports = "write a texture or atlas as .png, a scene, mesh or collision as .glb, or a sound"
+    exports = (
+        "write a texture, atlas or font as .png, a scene, mesh or collision as .glb, or a sound or typeface"
+    )
     export = command(_export, exports, "pak", flags="output")
     export.add_argument("asset")
     export.add_argument("--level", type=int, default=0, help="a texture's mip level")
-    export.add_argument("--layer", type=int, default=0, help="an array's layer, cube's face or atlas's page")
+    export.add_argument("--layer", type=int, default=0, help="an array's layer, cube's face, or a page")
     export.add_argument("--sprite", metavar="NAME", help="one of an atlas's sprites")
     export.add_argument("--collision", action="store_true", help="show a scene's collision shapes too")
     command(_why, "print the chain that keeps an asset in", "pak").add_argument("asset")

@@ -1,6 +1,7 @@
 """What `zpkg info` and the report say of each kind. `gpu_size` is what an asset takes once it is uploaded."""
 
 import math
+import sys
 from dataclasses import asdict
 from typing import Any
 
@@ -202,6 +203,25 @@ def describe_strings(payload: bytes) -> Facts:
 def describe_languages(payload: bytes) -> Facts:
     languages = payloads.load_languages(payload).languages
     return {"languages": {own.locale: [chunk.name for chunk in own.chunks] for own in languages}}
+
+
+def describe_font(payload: bytes) -> Facts:
+    font = payloads.load_font(payload)
+    return {
+        "mode": font.mode,
+        "texels_per_em": font.size,
+        **({"spread": font.spread} if font.spread else {}),
+        **{name: round(getattr(font, name), 3) for name in ("ascent", "descent", "line_height")},
+        "glyphs": len(font.glyphs),
+        "kerning_pairs": len(font.kernings),
+        "characters": "".join(chr(min(glyph.character, sys.maxunicode)) for glyph in font.glyphs[1:]),
+        "pages": [page._asdict() | {"texture": str(page.texture)} for page in font.pages],
+    }
+
+
+def describe_typeface(payload: bytes) -> Facts:
+    typeface = payloads.load_typeface(payload)
+    return {"glyphs": typeface.glyph_count, "tables": list(typeface.tables)}
 
 
 def describe_sound(payload: bytes) -> Facts:

@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from functools import cache
 
 from cook_rules.config import locales
-from cook_rules.errors import Misconfigured
-from cook_rules.parsing import values
 from cook_rules.parsing.paths import normalize
+from cook_rules.parsing.patterns import STAND_IN, translate
+from cook_rules.parsing.patterns import parse_patterns as parse_patterns
 from pakformat.locales import PLACEHOLDER
 
 _LITERAL = re.compile(r"[\w .#-]*\w", re.A).fullmatch
-_STAND_IN = "\ue000"  # for the placeholder, while pathspec has the pattern
-_ESCAPED = re.compile("[\b\t\n\f\r]")  # what TOML makes of a Windows path such as "ui\fonts"
 
 
 class Globs:
@@ -41,18 +39,6 @@ class Globs:
         return tuple(sorted(found))
 
 
-def parse_patterns(written: object) -> tuple[str, ...]:
-    """One pattern of cook.toml, or a list of them."""
-    try:
-        patterns = [written] if isinstance(written, str) else values.words(written)
-    except ValueError as error:
-        raise Misconfigured(f"a pattern is {written!r:.60}, but must be {error}") from None
-    if escaped := next(filter(_ESCAPED.search, map(str.rstrip, patterns)), None):
-        cause = f"in the pattern {escaped!r}, TOML takes a backslash for an escape"
-        raise Misconfigured(f"{cause}; write paths with /")
-    return tuple(pattern for pattern in patterns if _compile(pattern))
-
-
 def file_pattern(pattern: str) -> str:
     """Without what a pattern with `{locale}` asks of a part's name."""
     before, placeholder, after = pattern.partition(PLACEHOLDER)
@@ -79,20 +65,7 @@ def start_of_files(pattern: str) -> str:
 
 @cache
 def _compile(pattern: str) -> re.Pattern[str]:
-    import pathspec
-
-    text = normalize(pattern.strip()).replace(PLACEHOLDER, _STAND_IN)
-    if text.startswith(("#", "!")):
-        text = "\\" + text
-    elif text.startswith("./"):
-        text = text.removeprefix(".")
-    try:
-        expression = pathspec.GitIgnoreSpec.from_lines([text]).patterns[0].regex
-    except (ValueError, IndexError, re.error):
-        expression = None
-    if expression is None:
-        raise Misconfigured(f'{pattern!r} is not a valid pattern; write one like "ui/**" or "*.png"')
-    before, is_localized, after = str(expression.pattern).partition(_STAND_IN)
+    before, is_localized, after = translate(pattern).partition(STAND_IN)
     if is_localized:  # a star takes as little as it can, so that `*_{locale}` finds pt_BR and not BR
         before = before.replace("[^/]*", "[^/]*?") + f"(?P<locale>{locales.EXPRESSION})"
-    return re.compile(before + after.replace(_STAND_IN, "(?P=locale)"), re.I | re.S)
+    return re.compile(before + after.replace(STAND_IN, "(?P=locale)"), re.I | re.S)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cook_rules.drafts.game_type import GameType
 from cook_rules.drafts.shader import HEADER_EXTENSIONS, STAGES
 from cook_rules.drafts.source import Part, Source
-from cook_rules.importers.settings import PART_SETTINGS, ImportSettings
+from cook_rules.importers.settings import FONT_SETTINGS, PART_SETTINGS, ImportSettings
 from cook_rules.parsing.settings import Pairs
 from pakformat.schema.kinds import KINDS
 
@@ -26,6 +26,9 @@ _SHADER_SETTINGS = ("language", "entries", "include_dirs", "variants", "reflect"
 # What importers parse with. A scan is made again when one changes, and the farm must have the same.
 LIBRARIES = (
     "DracoPy",
+    "fonttools",
+    "freetype-py",
+    "uharfbuzz",
     "ufbx",
     "mapbox-earcut",
     "meshopt",
@@ -97,6 +100,15 @@ _BUILT_IN = (
     SOUND,
     Importer(
         "StringsImporter", "strings", ("po",), ("strings", "file"), False, ("strings",), switch="strings"
+    ),
+    Importer(
+        "FontImporter",
+        "fonts.parts",
+        ("ttf", "otf", "ttc", "otc", "woff", "woff2"),
+        ("font", "typeface", "texture", "file"),
+        settings=FONT_SETTINGS,
+        switch="font",
+        lists="characters_from",
     ),
     Importer("MeshImporter", "gltf.parts", ("gltf", "glb"), _MODEL_KINDS, settings=_MODEL_SETTINGS),
     Importer("MeshImporter", "obj.parts", ("obj",), _MODEL_KINDS[:4], settings=_MODEL_SETTINGS),

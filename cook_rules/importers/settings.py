@@ -10,6 +10,8 @@ from cook_rules.drafts.game_type import GameType
 from cook_rules.drafts.shader import STAGE_ALIASES, STAGES, parse_language
 from cook_rules.drafts.sound import EXTENSIONS
 from cook_rules.parsing import values
+from cook_rules.parsing.characters import Ranges, parse_characters
+from cook_rules.parsing.patterns import parse_patterns
 from cook_rules.parsing.settings import Pairs
 
 Variants = tuple[tuple[str, tuple[str, ...]], ...]
@@ -35,6 +37,35 @@ def _audio(value: object) -> str:
     return "" if (codec := values.choice(*EXTENSIONS, "auto", "copy")(value)) == "copy" else codec
 
 
+def _font(value: object) -> str:
+    return "" if (mode := values.choice("subset", "sdf", "bitmap", "copy")(value)) == "copy" else mode
+
+
+def _axes(value: object) -> tuple[tuple[str, float], ...]:
+    wanted = "a table of axes and their values, such as {wght = 700}"
+    table = values.table(value, wanted)
+    try:
+        return tuple(sorted((tag, values.number_from(-32768, 32767)(at)) for tag, at in table.items()))
+    except ValueError:
+        raise ValueError(wanted) from None
+
+
+def _patterns(value: object) -> tuple[str, ...]:
+    return parse_patterns(values.words(value))
+
+
+FONT_SETTINGS = (
+    "font",
+    "characters",
+    "characters_from",
+    "fallbacks",
+    "font_face",
+    "font_axes",
+    "font_size",
+    "font_spread",
+    "font_page_size",
+    "quality",
+)
 # A rule may give these to single parts of a file, of these kinds.
 PART_SETTINGS = ("collision", "hull_vertices", "max_hulls")
 PART_KINDS = ("mesh", "collision")
@@ -57,6 +88,15 @@ class ImportSettings(NamedTuple):
     lut: Annotated[bool, values.boolean] = False
     audio: Annotated[str, _audio] = ""
     strings: Annotated[bool, values.boolean] = False
+    font: Annotated[str, _font] = ""
+    characters: Annotated[Ranges, parse_characters] = ()
+    characters_from: Annotated[tuple[str, ...], _patterns] = ()
+    fallbacks: Annotated[tuple[str, ...], values.words] = ()
+    font_face: Annotated[int, values.whole_number(0, 65535)] = 0
+    font_axes: Annotated[tuple[tuple[str, float], ...], _axes] = ()
+    font_size: Annotated[int, values.whole_number(4, 1024)] = 48
+    font_spread: Annotated[int, values.whole_number(2, 32)] = 0  # 0: an eighth of the size
+    font_page_size: Annotated[int, values.whole_number(16, 16384)] = 2048
     listed: tuple[tuple[str, bytes], ...] = ()  # the path and measure of each file that its importer `lists`
     clips: Annotated[tuple[Cut, ...], parse_cuts] = ()
     name_conventions: Annotated[bool, values.boolean] = True
@@ -66,6 +106,7 @@ class ImportSettings(NamedTuple):
     part_rules: tuple[PartRule, ...] = ()  # the weakest first
     part_scope: str = ""  # what the names of its parts will start with
     config: str = "release"
+    quality: str = "default"
     game_type: GameType | None = None
     game_settings: Pairs = ()  # what that type's `outputs` is given
 

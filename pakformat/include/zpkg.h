@@ -550,6 +550,32 @@ static inline const char *zpkg_translate(const zpkg_strings *strings, const char
 static inline const char *zpkg_translate_plural(const zpkg_strings *strings, const char *context, const char *message,
                                                 const char *plural, uint64_t n);
 
+/* ---- Fonts ------------------------------------------------------------------------------------------ */
+
+/* A view of a baked font. One that was cooked with font = "subset" is a ZPKG_TYPEFACE: give its bytes to FreeType. */
+static inline zpkg_result zpkg_font_view(zpkg_font *font, const void *payload, size_t size);
+
+/* By its code point. Returns NULL if there is none, for which `font->glyphs[0]` is the one to draw. */
+static inline const zpkg_glyph *zpkg_font_glyph(const zpkg_font *font, uint32_t character);
+
+/* The texels to add to the advance of `first` where `second` follows it. */
+static inline float zpkg_font_kerning(const zpkg_font *font, uint32_t first, uint32_t second);
+
+/* One glyph to draw: its top left and bottom right corners, on the screen and on its page. */
+typedef struct zpkg_quad {
+    float x0, y0, x1, y1; /* in pixels from the start of the line's baseline, with Y down */
+    float u0, v0, u1, v1;
+    uint32_t page; /* in the font's `pages` */
+} zpkg_quad;
+
+/* Lays `length` bytes of UTF-8 out from left to right, with kerning, at `size` pixels to an em.
+ * Returns how many quads there are, which is at most `length`, and writes the first `capacity` of them. So to measure a
+ * line, give no room. `advance` may be NULL, and gets how far the whole line moves the pen.
+ * A space gives no quad. A control character, such as a line end or a tab, is passed over. A missing character is
+ * drawn as `font->glyphs[0]`, and bytes that are not UTF-8 are taken for U+FFFD. */
+static inline size_t zpkg_font_line(const zpkg_font *font, const char *text, size_t length, float size, zpkg_quad *out,
+                                    size_t capacity, float *advance);
+
 /* The bodies, each of which builds on those before it. */
 /* clang-format off */
 #include "zpkg/common.h"
@@ -582,6 +608,7 @@ static inline const char *zpkg_translate_plural(const zpkg_strings *strings, con
 #include "zpkg/locales.h"
 #include "zpkg/plurals.h"
 #include "zpkg/catalogue.h"
+#include "zpkg/font.h"
 #include "zpkg/sprite_api.h"
 
 #endif /* ZPKG_H */

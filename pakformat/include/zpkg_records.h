@@ -24,9 +24,9 @@ typedef struct zpkg_tails_ { const uint8_t *data; uint32_t size; } zpkg_tails_;
 
 typedef enum zpkg_kind {
     ZPKG_FILE, ZPKG_TEXTURE, ZPKG_MESH, ZPKG_MATERIAL, ZPKG_SCENE, ZPKG_ANIMATION, ZPKG_SHADER, ZPKG_SOUND, ZPKG_ATLAS,
-    ZPKG_REFLECTION, ZPKG_COLLISION, ZPKG_STRINGS, ZPKG_LANGUAGES
+    ZPKG_REFLECTION, ZPKG_COLLISION, ZPKG_STRINGS, ZPKG_LANGUAGES, ZPKG_FONT, ZPKG_TYPEFACE
 } zpkg_kind;
-#define ZPKG_KIND_COUNT 13
+#define ZPKG_KIND_COUNT 15
 
 /* ---- Animation ----------------------------------------------------------------------------------------- */
 
@@ -258,6 +258,67 @@ typedef struct zpkg_collision {
     const zpkg_point *vertices;
     const zpkg_triangle *triangles;
 } zpkg_collision;
+
+/* ---- Font ---------------------------------------------------------------------------------------------- */
+
+typedef enum zpkg_font_mode {
+    ZPKG_FONT_BITMAP, ZPKG_FONT_SDF
+} zpkg_font_mode;
+#define ZPKG_FONT_MODE_COUNT 2
+
+/* Glyphs at one size, with measures in texels. Its pages are its dependencies. */
+typedef struct zpkg_font_info {
+    uint32_t mode;     /* zpkg_font_mode */
+    uint32_t size;     /* of an em */
+    uint32_t spread;   /* a texel of v out of 255 is (v - 128) / 128 times this far inside its glyph; 0 for a bitmap */
+    float ascent;      /* above the baseline */
+    float descent;     /* below it */
+    float line_height; /* from one baseline to the next */
+} zpkg_font_info;
+ZPKG_ASSERT_SIZE_(zpkg_font_info, 24);
+
+/* A texture that holds glyphs in its red channel. */
+typedef struct zpkg_font_page {
+    zpkg_uuid texture;
+    uint32_t width;
+    uint32_t height;
+} zpkg_font_page;
+ZPKG_ASSERT_SIZE_(zpkg_font_page, 24);
+
+/* In texels, with Y down. They are in the order of their characters. */
+typedef struct zpkg_glyph {
+    uint32_t character; /* its code point; the first glyph has 0, and stands in for any that is missing */
+    uint32_t page;      /* in `pages` */
+    uint16_t x;         /* with the next three, its rectangle on the page, which is empty for a space */
+    uint16_t y;
+    uint16_t width;
+    uint16_t height;
+    float left;         /* with the next, the rectangle's top left corner, from the pen on the baseline */
+    float top;
+    float advance;      /* how far it moves the pen */
+} zpkg_glyph;
+ZPKG_ASSERT_SIZE_(zpkg_glyph, 28);
+
+/* They are in the order of `first`, and then of `second`. */
+typedef struct zpkg_kerning {
+    uint32_t first; /* with the next, the code points of two neighbours */
+    uint32_t second;
+    float amount;   /* texels to add to the first's advance */
+} zpkg_kerning;
+ZPKG_ASSERT_SIZE_(zpkg_kerning, 12);
+
+/* A view: it points into a payload. */
+typedef struct zpkg_font {
+    const char *text; /* UTF-8, each string with its NUL */
+    uint32_t text_size;
+    const zpkg_font_info *info;
+    const zpkg_font_page *pages;
+    uint32_t page_count;
+    const zpkg_glyph *glyphs;
+    uint32_t glyph_count;
+    const zpkg_kerning *kernings;
+    uint32_t kerning_count;
+} zpkg_font;
 
 /* ---- Languages ----------------------------------------------------------------------------------------- */
 

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from pakformat.payloads.animation import load_animation
     from pakformat.payloads.atlas import load_atlas
     from pakformat.payloads.collision import load_collision
+    from pakformat.payloads.font import load_font
     from pakformat.payloads.languages import load_languages
     from pakformat.payloads.material import load_material
     from pakformat.payloads.mesh import load_mesh
@@ -17,9 +18,11 @@ if TYPE_CHECKING:
     from pakformat.payloads.sound.header import Sound
     from pakformat.payloads.strings import Strings, load_strings
     from pakformat.payloads.texture import Texture, load_texture, texture_header
+    from pakformat.payloads.typeface import Typeface, load_typeface
     from pakformat.schema.animation import Animation
     from pakformat.schema.atlas import Atlas
     from pakformat.schema.collision import Collision
+    from pakformat.schema.font import Font
     from pakformat.schema.languages import Languages
     from pakformat.schema.material import Material
     from pakformat.schema.mesh import Mesh
@@ -30,6 +33,7 @@ __all__ = [
     "Animation",
     "Atlas",
     "Collision",
+    "Font",
     "Languages",
     "Material",
     "Mesh",
@@ -38,9 +42,11 @@ __all__ = [
     "Sound",
     "Strings",
     "Texture",
+    "Typeface",
     "load_animation",
     "load_atlas",
     "load_collision",
+    "load_font",
     "load_languages",
     "load_material",
     "load_mesh",
@@ -50,6 +56,7 @@ __all__ = [
     "load_sound",
     "load_strings",
     "load_texture",
+    "load_typeface",
     "texture_header",
 ]
 

@@ -15,6 +15,8 @@ EXTENSIONS = {
     "collision": "zcol",
     "strings": "mo",
     "languages": "zlang",
+    "font": "zfont",
+    "typeface": "",  # ttf or otf
 }
 KINDS = tuple(EXTENSIONS)
 # By extension: the kinds that a pak without the flag KINDS_AS_WRITTEN holds as `file`.

@@ -72,6 +72,15 @@ static int exercise_languages(const void *data, size_t size) {
     return 1;
 }
 
+static int exercise_font(const void *data, size_t size) {
+    static const char line[] = "AV \xD1\x8B?\xF0\x9F";
+    zpkg_font font;
+    zpkg_quad quads[3];
+    if (zpkg_font_view(&font, data, size) != ZPKG_OK) return 0;
+    sink = sink + (uint32_t)zpkg_font_line(&font, line, sizeof line - 1, 20, quads, 3, NULL);
+    return 1;
+}
+
 static void exercise_members(const zpkg_reflection *reflection, zpkg_span members) {
     uint32_t n;
     for (n = 0; n < members.count; n++) TEXT(*reflection, reflection->members[members.first + n].name);
@@ -194,6 +203,7 @@ static uint32_t exercise_payload(const void *data, size_t size) {
     if (exercise_reflection(data, size)) return ZPKG_REFLECTION;
     if (exercise_collision(data, size)) return ZPKG_COLLISION;
     if (exercise_strings(data, size)) return ZPKG_STRINGS;
+    if (exercise_font(data, size)) return ZPKG_FONT;
     if (exercise_languages(data, size)) return ZPKG_LANGUAGES;
     if (exercise_atlas(data, size)) return ZPKG_ATLAS;
     return exercise_animation(data, size) ? ZPKG_ANIMATION : ZPKG_FILE;

@@ -18,6 +18,7 @@ static void print_results(size_t size) {
     zpkg_collision collision;
     zpkg_reflection reflection;
     zpkg_languages languages;
+    zpkg_font font;
     printf("texture: %s\n", zpkg_message(zpkg_texture_view(&texture, data, size)));
     printf("mesh: %s\n", zpkg_message(zpkg_mesh_view_encoded(&mesh, data, size)));
     printf("material: %s\n", zpkg_message(zpkg_material_view(&material, data, size)));
@@ -25,6 +26,7 @@ static void print_results(size_t size) {
     printf("animation: %s\n", zpkg_message(zpkg_animation_view(&clip, data, size)));
     printf("atlas: %s\n", zpkg_message(zpkg_atlas_view(&atlas, data, size)));
     printf("collision: %s\n", zpkg_message(zpkg_collision_view(&collision, data, size)));
+    printf("font: %s\n", zpkg_message(zpkg_font_view(&font, data, size)));
     printf("languages: %s\n", zpkg_message(zpkg_languages_view(&languages, data, size)));
     printf("reflection: %s\n", zpkg_message(zpkg_reflection_view(&reflection, data, size)));
 }

@@ -132,6 +132,13 @@ _SUMMARIES: dict[str, Callable[[Facts], tuple[Any, ...]]] = {
         f"atlas of {_count(len(f['sprites']), 'sprite')}, {f['fill']:.0%} full",
         _count(len(f["pages"]), "page"),
     ),
+    "font": lambda f: (
+        f"{f['mode']} font, {f['texels_per_em']} px",
+        _count(f["glyphs"], "glyph"),
+        _count(f["kerning_pairs"], "kerning pair"),
+        _count(len(f["pages"]), "page"),
+    ),
+    "typeface": lambda f: ("", _count(f["glyphs"], "glyph")),
     "strings": lambda f: ("", _count(f["messages"], "message")),
     "languages": lambda f: ("", _count(len(f["languages"]), "language")),
     "reflection": lambda f: (f"{f['stage']} reflection, {_count(len(f['descriptors']), 'descriptor')}",),

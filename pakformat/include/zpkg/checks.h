@@ -246,6 +246,37 @@ static inline zpkg_result zpkg_open_collision_(zpkg_collision *view, const void 
     return ZPKG_OK;
 }
 
+static inline zpkg_result zpkg_open_font_(zpkg_font *view, const void *payload, size_t size) {
+    enum { text_, info_, pages_, glyphs_, kernings_ };
+    static const uint32_t head_sizes[] = {1, 24, 24, 28, 12};
+    static const zpkg_layout_ layout = {"ZFNT", 1, 3, 5, head_sizes};
+    zpkg_section_ s[5];
+    ZPKG_TRY_(zpkg_sections_(&layout, payload, size, s));
+    view->text = (const char *)s[text_].data;
+    view->text_size = s[text_].count;
+    view->info = (const zpkg_font_info *)s[info_].data;
+    view->pages = (const zpkg_font_page *)s[pages_].data;
+    view->page_count = s[pages_].count;
+    view->glyphs = (const zpkg_glyph *)s[glyphs_].data;
+    view->glyph_count = s[glyphs_].count;
+    view->kernings = (const zpkg_kerning *)s[kernings_].data;
+    view->kerning_count = s[kernings_].count;
+    for (uint32_t n = 0; n < s[info_].count; n++) {
+        const zpkg_font_info *r = &view->info[n];
+        ZPKG_REQUIRE_(r->size >= 1);
+    }
+    for (uint32_t n = 0; n < s[pages_].count; n++) {
+        const zpkg_font_page *r = &view->pages[n];
+        ZPKG_REQUIRE_(r->width >= 1);
+        ZPKG_REQUIRE_(r->height >= 1);
+    }
+    for (uint32_t n = 0; n < s[glyphs_].count; n++) {
+        const zpkg_glyph *r = &view->glyphs[n];
+        ZPKG_REQUIRE_(zpkg_is_index_(r->page, s[pages_].count));
+    }
+    return ZPKG_OK;
+}
+
 static inline zpkg_result zpkg_open_languages_(zpkg_languages *view, const void *payload, size_t size) {
     enum { text_, info_, languages_, chunks_ };
     static const uint32_t head_sizes[] = {1, 4, 16, 8};

@@ -1,0 +1,1 @@
+"""TrueType and OpenType fonts, cut down or baked to the characters that a game needs."""

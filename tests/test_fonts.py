@@ -56,7 +56,7 @@ FONTS = {
 @pytest.fixture(scope="module")
 def cooked(tmp_path_factory):
     rules = rule(["*.?tf", "*.woff", "*.ttc"], font="sdf", font_size=32)
-    rules += rule("gpos.ttf", characters="ы😀\u0301\u200d\xa0", font_page_size=64)
+    rules += rule("gpos.ttf", characters="ы😀\u0301\u200d\xa0", max_size=64)
     rules += rule("*.ttc", font_face=1) + rule("bold.ttf", font_axes={"wght": 900})
     rules += rule("borrower.ttf", characters="Ж", fallbacks="lender.otf")
     rules += rule("sans.ttf", characters=LINE, font_size=48) + rule("small.ttf", font="bitmap", font_size=14)
@@ -78,7 +78,7 @@ def error_of(ours, theirs):
     return np.abs(ours - theirs).sum() / theirs.sum()
 
 
-@pytest.mark.parametrize(("size", "most"), [(16, 0.12), (48, 0.04), (144, 0.03)])
+@pytest.mark.parametrize(("size", "most"), [(16, 0.05), (48, 0.02), (144, 0.015)])
 def test_a_line_from_the_distance_field_is_freetypes_picture(cooked, size, most):
     assert error_of(drawn(cooked, "sans.ttf", LINE, size), drawn_by_freetype(dejavu(), LINE, size)) < most
 
@@ -198,6 +198,7 @@ TINY = font("AB")
         (b"wOF2" + bytes(99), {}, "WOFF2 is not read"),
         (woff(TINY)[:-40], {}, "its tables cannot be unpacked"),
         (TINY[:30], {}, "its list of tables is cut short"),
+        (TINY.replace(b"post", b"p\xffst"), {}, "its list of tables or of axes cannot be read"),
         (TINY[:-40], {}, "the font is damaged: it is cut short"),
         (spoiled(TINY, "glyf"), {}, "its glyph 0 cannot be read"),
         (spoiled(TINY, "glyf"), {"font": "subset"}, "cannot be read"),

@@ -42,8 +42,8 @@ def cooked(shared_project):
     models["ru.po"] = catalogue(
         message("Open", "Б", context="door"), message("coin", [*"абв"], "coins"), rule=RUSSIAN
     )
-    settings += rule("a.ttf", font="sdf", font_size=8) + rule("b.ttf", font="subset")
-    models["a.ttf"] = models["b.ttf"] = font("AV", features="feature kern { pos A V -200; } kern;")
+    settings += rule("a.ttf", font="sdf", font_size=8)
+    models["a.ttf"] = font("AV", features="feature kern { pos A V -200; } kern;")
     sprites = {"a.png": solid((1, 2, 3)), "É.png": solid((4, 5, 6), (3, 9))}
     settings += atlas("s.atlas", "/*.png", page_size=16)
     shared_project.write(FILES | models | sprites | {"cook.toml": settings}).cook("stamp=v7")
@@ -315,7 +315,9 @@ def test_both_readers_survive_cuts_and_mutations_with_mended_checksums(cooked, t
             (tmp_path / "a.pak").write_bytes(inputs[-1])
             exercise_pak(tmp_path / "a.pak")
     inputs += [data[:size] for size in range(len(data))]
-    for payload in {cooked.read(path) for path in cooked.records if "glb" in path or "atlas" in path}:
+    for payload in {
+        cooked.read(path) for path in cooked.records if "glb" in path or "atlas" in path or path == "a.ttf"
+    }:
         assert exercise_payload(payload) == 1
         cuts = [payload[:size] for size in range(len(payload))]
         assert not any(map(exercise_payload, cuts))

@@ -9,6 +9,7 @@ from cook_rules.drafts.clip_cuts import Cut, parse_cuts
 from cook_rules.drafts.game_type import GameType
 from cook_rules.drafts.shader import STAGE_ALIASES, STAGES, parse_language
 from cook_rules.drafts.sound import EXTENSIONS
+from cook_rules.drafts.texture import MAX_TEXTURE_SIDE
 from cook_rules.parsing import values
 from cook_rules.parsing.characters import Ranges, parse_characters
 from cook_rules.parsing.patterns import parse_patterns
@@ -65,6 +66,7 @@ FONT_SETTINGS = (
     "font_spread",
     "font_page_size",
     "quality",
+    "max_size",
 )
 # A rule may give these to single parts of a file, of these kinds.
 PART_SETTINGS = ("collision", "hull_vertices", "max_hulls")
@@ -96,7 +98,7 @@ class ImportSettings(NamedTuple):
     font_axes: Annotated[tuple[tuple[str, float], ...], _axes] = ()
     font_size: Annotated[int, values.whole_number(4, 1024)] = 48
     font_spread: Annotated[int, values.whole_number(2, 32)] = 0  # 0: an eighth of the size
-    font_page_size: Annotated[int, values.whole_number(16, 16384)] = 2048
+    font_page_size: Annotated[int, values.whole_number(16, MAX_TEXTURE_SIDE)] = 1024
     listed: tuple[tuple[str, bytes], ...] = ()  # the path and measure of each file that its importer `lists`
     clips: Annotated[tuple[Cut, ...], parse_cuts] = ()
     name_conventions: Annotated[bool, values.boolean] = True
@@ -106,7 +108,8 @@ class ImportSettings(NamedTuple):
     part_rules: tuple[PartRule, ...] = ()  # the weakest first
     part_scope: str = ""  # what the names of its parts will start with
     config: str = "release"
-    quality: str = "default"
+    quality: str = "default"  # this and the next are textures' settings, which shape a font's pages too
+    max_size: int = MAX_TEXTURE_SIDE
     game_type: GameType | None = None
     game_settings: Pairs = ()  # what that type's `outputs` is given
 

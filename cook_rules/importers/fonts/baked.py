@@ -26,7 +26,7 @@ def baked_parts(source: Source, settings: ImportSettings) -> list[Part]:
     chosen = choose_glyphs(faces, wanted.characters, style.size)
     wanted.warn_of_missing(chosen.__contains__)
     wanted.warn_of_shaping(set(chosen))
-    layout = _Layout(faces, chosen, style, settings.font_page_size)
+    layout = _Layout(faces, chosen, style, min(settings.font_page_size, settings.max_size))
     pages = [
         Part("texture", f"page/{number}", partial(layout.page, number), implied=_PAGE_SETTINGS)
         for number in range(len(layout.page_sizes))
@@ -92,7 +92,7 @@ class _Layout:
 
 def _packed(sizes: tuple[Size, ...], side: int) -> tuple[list[Size], Sequence[Place]]:
     """There is always a page, for a blank glyph to name."""
-    cure = "lower font_size, or raise font_page_size"
+    cure = "lower font_size, or raise font_page_size and any max_size"
     if (longest := max(map(max, sizes), default=0)) > side:
         raise Misconfigured(f"a glyph is {longest} texels long, and a page only {side}; {cure}")
     if sum(width * height for width, height in sizes) > _MAX_PAGES * side * side:

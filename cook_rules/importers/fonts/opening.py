@@ -73,8 +73,9 @@ def _plain_font(source: Source) -> bytes:
 def _fault_in(face: Face) -> str:
     try:
         tables = SFNTReader(BytesIO(face.data), fontNumber=face.number).tables
+        _ = face.tags, face.shaper.face.axis_infos  # each tag must be text
     except Exception:  # fontTools raises all sorts
-        return "its list of tables cannot be read"
+        return "its list of tables or of axes cannot be read"
     if any(table.offset + table.length > len(face.data) for table in tables.values()):
         return "it is cut short"
     if lacking := [tag for tag in _NEEDED if tag not in tables]:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cook_rules.errors import CookError
-from pakformat.schema.font import Font
+
+if TYPE_CHECKING:
+    from pakformat.schema.font import Font
 
 Axes = tuple[tuple[str, float], ...]
 LIBRARIES = ("fonttools", "freetype-py", "uharfbuzz")
@@ -78,5 +80,5 @@ class TypefaceDraft:
 
 @dataclass
 class FontDraft:
-    font: Font  # all but its kerning
+    font: "Font"  # all but its kerning
     spaced: list[tuple[Face, list[int]]]  # each face, and the characters from it that may be kerned

@@ -1,4 +1,4 @@
-"""Makes the demo's textures, models and sound. Run it from anywhere to write them again."""
+"""Makes the demo's textures, models, sprites and sound. Run it from anywhere to write them again."""
 
 import json
 import struct
@@ -151,6 +151,20 @@ def windmill():
     (DEMO / "models/windmill.glb").write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
 
 
+def coin(frames=8, side=48):
+    """Half a turn about its upright, drawn large and scaled down. Each frame trims to another width."""
+    (DEMO / "sprites").mkdir(exist_ok=True)
+    for number in range(frames):
+        image, middle = Image.new("RGBA", (4 * side, 4 * side), (200, 140, 20, 0)), 2 * side
+        draw, angle = ImageDraw.Draw(image), np.pi * number / frames
+        squeeze, rim = max(abs(np.cos(angle)), 0.04), 8 * np.sin(angle) * (1 if np.cos(angle) > 0 else -1)
+        discs = [(shift, 84, (176, 116, 16)) for shift in np.linspace(-rim, rim, 9)]
+        for shift, radius, color in (*discs, (rim, 80, (250, 200, 48)), (rim, 56, (228, 164, 28))):
+            across, centre = radius * squeeze, middle + shift
+            draw.ellipse((centre - across, middle - radius, centre + across, middle + radius), color)
+        image.reduce(4).save(DEMO / f"sprites/coin-{number + 1}.png")
+
+
 def chime(rate=22050):
     """Three struck tubes. A free bar's partials are not harmonics, and the higher ones die sooner."""
     times = np.arange(rate * 3 // 2) / rate
@@ -176,4 +190,5 @@ if __name__ == "__main__":
     write_obj("floor", box((5, 0.2, 5), (0, -0.1, 0)))
     write_obj("card", box((1, 1, 0), (0, 0.5, 0))[:4])
     windmill()
+    coin()
     chime()

@@ -135,6 +135,7 @@ def test_any_history_ends_as_a_cold_update_does(tmp_path):
             usual,
             usual + rule("*.ttf", font="subset", characters_from="*.txt"),
             'exclude = "1.txt"\n' + usual,
+            usual + rule("b.ttf", font="bitmap", fallbacks="a.ttf"),
             "",
         ],
     }

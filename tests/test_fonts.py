@@ -58,6 +58,7 @@ def cooked(tmp_path_factory):
     rules = rule(["*.?tf", "*.woff", "*.ttc"], font="sdf", font_size=32)
     rules += rule("gpos.ttf", characters="ы😀\u0301\u200d\xa0", max_size=64)
     rules += rule("*.ttc", font_face=1) + rule("bold.ttf", font_axes={"wght": 900})
+    rules += rule("lender.otf", font="copy") + rule("bold.ttf", fallbacks="kern.ttf")
     rules += rule("borrower.ttf", characters="Ж", fallbacks="lender.otf")
     rules += rule("sans.ttf", characters=LINE, font_size=48) + rule("small.ttf", font="bitmap", font_size=14)
     project = Project(tmp_path_factory.mktemp("fonts"), real_cooks=0)
@@ -127,10 +128,10 @@ def test_axes_choose_the_instance(cooked):
     assert (glyph.width, glyph.advance) == (20 + 2 * 4, pytest.approx(27.2))
 
 
-def test_a_fallback_gives_only_what_is_lacking_and_is_not_packed(cooked):
+def test_a_fallback_gives_only_what_is_lacking_and_is_packed_only_if_it_is_cooked_too(cooked):
     assert cooked.load("borrower.ttf").glyph("A").width == 12 + 2 * 4
     assert np.allclose(drawn(cooked, "borrower.ttf", "Ж", 32), drawn(cooked, "cross.otf", "A", 32))
-    assert "lender.otf" not in cooked.records
+    assert "lender.otf" not in cooked.records and "kern.ttf" in cooked.records
 
 
 def test_zpkg_shows_and_exports_a_font(cooked):
@@ -229,6 +230,10 @@ def test_without_the_setting_even_a_damaged_font_is_copied(project):
         "b.ttf.meta": stored,
         "cook.toml": rule("b.ttf", font="bitmap"),
     }
+    files["a.ttf.meta"] = {
+        "uuid": stored["uuid"][:-1] + "2",
+        "settings": {"font_size": "12pt"},
+    }  # an editor's
     project.write(files).cook("strict=1")
     assert (project.read("a.ttf"), project.records["a.ttf"]["kind"]) == (TINY[:-40], "file")
     assert project.load(stored["uuid"]).glyph("B")

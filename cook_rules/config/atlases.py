@@ -9,7 +9,6 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 
 from cook_rules.config.gathered import Gathered, Member, PartSettings
-from cook_rules.config.globs import parse_patterns
 from cook_rules.config.sidecar import SUFFIX
 from cook_rules.config.sprites import SpriteFile, faults_of, idle_settings, requests_of, timelines_of
 from cook_rules.drafts.picture_names import DIRECTX_NORMAL_MAP, company, role_of, set_name
@@ -23,6 +22,7 @@ from cook_rules.kinds.texture.evidence import weigh
 from cook_rules.kinds.texture.settings import TextureSettings
 from cook_rules.parsing import values
 from cook_rules.parsing.paths import locate
+from cook_rules.parsing.patterns import parse_patterns
 from cook_rules.parsing.settings import Pairs, fields_of, parse_settings
 
 _FILE_PATH = re.compile(r"(?!.*\{locale\})[^\x00-\x1f#*?]{0,999}[^\x00-\x1f#*?/\\.]")

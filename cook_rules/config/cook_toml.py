@@ -11,7 +11,6 @@ import msgspec
 
 from cook_rules.config.atlases import parse_atlas
 from cook_rules.config.gathered import Gathered
-from cook_rules.config.globs import parse_patterns
 from cook_rules.config.options import IN_COOK_TOML
 from cook_rules.config.rules import Rule, parse_rule
 from cook_rules.config.settings import known_settings
@@ -26,6 +25,7 @@ from cook_rules.config.variables import (
 from cook_rules.drafts.game_type import GameType
 from cook_rules.errors import CookError, Misconfigured, Problem, nearest, problem_from
 from cook_rules.parsing import values
+from cook_rules.parsing.patterns import parse_patterns
 from cook_rules.parsing.schema import convert
 from cook_rules.parsing.text import decode_text
 from pakformat.container.platforms import PLATFORMS, platform_name

@@ -7,7 +7,6 @@ from functools import cache
 from cook_rules.config import locales
 from cook_rules.parsing.paths import normalize
 from cook_rules.parsing.patterns import STAND_IN, translate
-from cook_rules.parsing.patterns import parse_patterns as parse_patterns
 from pakformat.locales import PLACEHOLDER
 
 _LITERAL = re.compile(r"[\w .#-]*\w", re.A).fullmatch

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cook_rules.config.conditions import When, parse_when
-from cook_rules.config.globs import parse_patterns
 from cook_rules.config.locales import has_placeholder, parse_locale, spelled_for, with_locale
 from cook_rules.config.settings import import_time_settings, known_settings
 from cook_rules.drafts.game_type import GameType
@@ -13,6 +12,7 @@ from cook_rules.errors import Misconfigured, nearest
 from cook_rules.importers.atlas.settings import SpriteSettings
 from cook_rules.importers.registry import Registry
 from cook_rules.importers.settings import PART_KINDS, PART_SETTINGS
+from cook_rules.parsing.patterns import parse_patterns
 from cook_rules.parsing.settings import Pairs, Setting, parse_settings
 from pakformat.locales import PLACEHOLDER
 

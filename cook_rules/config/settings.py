@@ -56,4 +56,5 @@ def settings_that_matter(importer: Importer, given: Mapping[str, Any]) -> set[st
     is_copied = importer.switch and not given.get(importer.switch)
     of_kinds = () if is_copied else (name for kind in importer.kinds for name in KINDS[kind].fields)
     of_type = importer.game_type.fields if importer.game_type else ()
-    return {"chunk", *importer.settings, *of_kinds, *of_type}
+    of_importer = (importer.switch,) if is_copied else importer.settings
+    return {"chunk", *of_importer, *of_kinds, *of_type}

@@ -1,6 +1,7 @@
 """Which assets are wanted: the seeds that the request picks, and all that those reach."""
 
 from cook_rules.config.request import Input
+from cook_rules.drafts.source import PLAIN_KIND
 from cook_rules.graph.examine import is_consumed
 from cook_rules.graph.graph import Graph, flag, tally
 from cook_rules.graph.rows import Asset, File
@@ -64,7 +65,8 @@ def _not_as_a_member(graph: Graph, asset: Asset, picking: tuple[int, ...]) -> tu
 def is_part_of_another(graph: Graph, folded: str) -> bool:
     file = graph.files[folded]
     is_library = graph.importer_of(file).is_library or any(part.is_library for part in file.parts[:1])
-    return is_library or is_consumed(graph, folded)
+    is_kept = graph.importer_of(file).keeps_cooked and any(part.kind != PLAIN_KIND for part in file.parts)
+    return is_library or (is_consumed(graph, folded) and not is_kept)
 
 
 def named_part(graph: Graph, given: Input, file: File) -> Asset | None:

@@ -56,6 +56,8 @@ class Importer(NamedTuple):
     is_library: bool = False  # its files are there for others to read, and are no assets even if none does
     unused_warning: str = ""  # for such a file that none reads
     lists: str = ""  # a setting whose patterns list other files. It is given their measures, as `listed`
+    # A file that it cooks, and does not just copy, is packed though another reads it, as a fallback font is.
+    keeps_cooked: bool = False
 
     @property
     def is_plain(self) -> bool:
@@ -109,6 +111,7 @@ _BUILT_IN = (
         settings=FONT_SETTINGS,
         switch="font",
         lists="characters_from",
+        keeps_cooked=True,
     ),
     Importer("MeshImporter", "gltf.parts", ("gltf", "glb"), _MODEL_KINDS, settings=_MODEL_SETTINGS),
     Importer("MeshImporter", "obj.parts", ("obj",), _MODEL_KINDS[:4], settings=_MODEL_SETTINGS),

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cook_rules.config.globs import parse_patterns
 from cook_rules.errors import Misconfigured, nearest
 from cook_rules.parsing import values
+from cook_rules.parsing.patterns import parse_patterns
 from cook_rules.shipping.android import DELIVERY_TYPES
 from cook_rules.shipping.formats import FORMATS
 

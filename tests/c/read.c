@@ -25,6 +25,7 @@ static zpkg_result answer(const zpkg_entry *entry, const char *question, void **
     if (sscanf(question, "%llu %zu", &offset, size) == 2) return read_range(entry, offset, *size, data);
     result = read_entry(entry, data);
     if (entry->kind == ZPKG_FILE || entry->kind == ZPKG_SHADER || entry->kind == ZPKG_SOUND) return result;
+    if (entry->kind == ZPKG_TYPEFACE) return result;
     if (result == ZPKG_OK && exercise_payload(*data, *size) != entry->kind) puts("its view refuses it");
     return result;
 }

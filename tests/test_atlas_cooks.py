@@ -11,7 +11,7 @@ from PIL import Image
 
 from pakformat import AssetNotFound, DamagedPak
 from pakformat.payloads.atlas import encode_atlas, load_atlas
-from tests.support.animations import FLAMES, animated
+from tests.support.animations import FLAMES, animated, frames_by_ffmpeg, visible
 from tests.support.project import run
 from tests.support.samples import atlas, image, rule
 from tests.support.sprites import as_files, mixed_sprites, sprite
@@ -228,12 +228,12 @@ def test_ktx_parse_reads_an_animated_texture(cooked, tmp_path):
 
 def test_info_lists_pages_and_sprites_and_leaves_a_games_own_file_alone(cooked):
     facts, table = json.loads(cooked.zpkg("info", "ui.atlas", "--json").out), cooked.load("ui.atlas")
-    assert facts["sprites"] == json.loads(json.dumps([place._asdict() for place in table.sprites]))
+    assert facts["sprites"] == [dict(list(place._asdict().items())[:10]) for place in table.sprites]
     seen = sum(np.count_nonzero(texels[..., 3]) for texels in SPRITES.values())
     area = sum(page["width"] * page["height"] for page in facts["pages"])
     assert facts["bare_fill"] == pytest.approx(seen / area, abs=0.001)
     assert (
-        cooked.zpkg("info", "ui.atlas").out.splitlines()[-1].strip().startswith('{"name": "ui/Épée #1.png"')
+        cooked.zpkg("info", "ui.atlas").out.splitlines()[-3].strip().startswith('{"name": "ui/Épée #1.png"')
     )
     assert "sprites" not in cooked.zpkg("info", "mine.zatlas").out
 
@@ -252,3 +252,29 @@ def test_export_writes_a_sprite_or_a_page(cooked, tmp_path):
     assert Image.open(png).tobytes() == cooked.load("ui.atlas#page/1").levels[0]
     assert "has no sprite x" in cooked.zpkg("export", "ui.atlas", "--sprite=x", "-o", png, code=1).err
     assert "has no page 9" in cooked.zpkg("export", "ui.atlas", "--layer=9", "-o", png, code=1).err
+
+
+def test_info_and_the_report_show_animations(cooked):
+    facts, loose = (
+        json.loads(cooked.zpkg("info", name, "--json").out) for name in ("fx.atlas", "loose.webp")
+    )
+    frames = ["fx/fire.gif", "fx/fire.gif#1", "fx/fire.gif#2"]
+    assert facts["sequences"][2] == {
+        "name": frames[0],
+        "plays": 2,
+        "frames": frames,
+        "durations": [0.05, 0.2, 0.1],
+    }
+    assert (facts["sprites"][0]["pivot"], loose["durations"], loose["plays"]) == ([3, 3], [0.05, 0.2, 0.1], 2)
+    report = cooked.zpkg("report", "-o", "report.html", "--json").out
+    assert "3 sequences, 1 page" in report and "3 frames, 0.35 s" in report
+
+
+@pytest.mark.parametrize(
+    "asset", [["fx.atlas", "--sequence=fire"], ["loose.webp"]], ids=["sequence", "texture"]
+)
+def test_export_writes_an_animated_picture(cooked, tmp_path, asset):
+    cooked.zpkg("export", *asset, "-o", png := tmp_path / "a.png")
+    assert np.array_equal(visible(frames_by_ffmpeg(png.read_bytes())), FLAMES)
+    with Image.open(png) as picture:
+        assert (picture.info["loop"], picture.info["duration"]) == (2, 50)

@@ -232,6 +232,12 @@ def test_an_outline_holds_the_texels_over_its_alpha(tree):
         (rule("a.png", frame_rate=0), "frames a second"),
         (rule("a.png", frame_rate=12), "a.png: its frame_rate does nothing"),
         (rule("a.png", outline_alpha=0.5), "a.png: its outline_alpha does nothing"),
+        (rule("ui.atlas", pivot="top"), "pattern 'ui.atlas' matches no sprite, so its pivot does nothing"),
+        (
+            {"cook.toml": rule("ui/*", borders=2)},
+            "pattern 'ui/*' matches no sprite, so its borders does nothing",
+        ),
+        ({"b.png": RED, "b.png.meta": sidecar(1, pivot="top")}, "b.png: its sidecar's pivot does nothing"),
         (atlas("b.atlas", "*", pivot="top"), "use it in a [[rule]] that matches its sprites"),
         ({"ui/b-1.png": RED, "ui/b_01.tga": RED}, "b_01.tga: it and ui/b-1.png are both frame 1 of ui/b"),
         ({"ui/a.png.meta": sidecar(1, pivot="{x: 3}")}, "passed over as an editor's own"),
@@ -243,3 +249,11 @@ def test_what_cannot_take_effect_is_said_once(tree, more, said):
     tree.write({"ui/a.png": RED, "cook.toml": ATLAS} | files).update()
     (problem,) = set(tree.problems)
     assert said in problem
+
+
+def test_a_rule_for_sprites_may_cover_other_pictures_and_is_not_in_their_keys(tree):
+    tree.write({"ui/a.png": RED, "b.png": RED, "cook.toml": ATLAS}).update()
+    assert tree.write({"cook.toml": ATLAS + rule("*.png", pivot="top", outline_vertices=4)}).update() == [
+        "ui.atlas"
+    ]
+    assert tree.problems == []

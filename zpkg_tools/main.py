@@ -24,7 +24,17 @@ from zpkg_tools.paks.publish import publish
 from zpkg_tools.sizes import format_size
 from zpkg_tools.why import REASONS, shortest_chain
 
-_LISTS = ("descriptors", "constants", "inputs", "pages", "sprites", "joint_bounds", "shapes", "colliders")
+_LISTS = (
+    "descriptors",
+    "constants",
+    "inputs",
+    "pages",
+    "sprites",
+    "sequences",
+    "joint_bounds",
+    "shapes",
+    "colliders",
+)
 
 
 def _list(given: Arguments) -> None:
@@ -87,8 +97,8 @@ def _export(given: Arguments) -> None:
     from pakformat.payloads import load_texture
     from zpkg_tools.export.font import font_page_image
     from zpkg_tools.export.glb import export_glb
-    from zpkg_tools.export.png import to_image, to_png
-    from zpkg_tools.export.sprite import page_image, sprite_image
+    from zpkg_tools.export.png import texture_png, to_png
+    from zpkg_tools.export.sprite import page_image, sequence_png, sprite_image
 
     spare_inputs(given.output, given.pak)
     with Mount().add(*family_of(given.pak)) as mount:
@@ -102,16 +112,20 @@ def _export(given: Arguments) -> None:
             raise PakError(f"{entry.path} is {'an' if kind[0] == 'a' else 'a'} {kind}; {cure}")
         if given.collision and kind not in ("scene", "collision"):
             raise PakError("--collision is for a scene; name one as ASSET, or name the collision itself")
-        if given.sprite is not None:
+        if given.sequence is not None:
+            if kind != "atlas" or given.level or given.layer or given.sprite:
+                raise PakError("--sequence is for an atlas; name one as ASSET, and give no other choice")
+            data = sequence_png(mount, entry, given.sequence)
+        elif given.sprite is not None:
             if kind != "atlas" or given.level or given.layer:
                 raise PakError("--sprite is for an atlas; name one as ASSET, and give no --level or --layer")
             data = to_png(sprite_image(mount, entry, given.sprite))
         elif kind == "atlas":
-            data = to_png(page_image(mount, entry, given.layer, given.level))
+            data = to_png(page_image(mount, entry, given.layer or 0, given.level))
         elif kind == "texture":
-            data = to_png(to_image(load_texture(mount.read(entry.uuid)), given.level, given.layer))
+            data = texture_png(load_texture(mount.read(entry.uuid)), given.level, given.layer)
         elif kind == "font":
-            data = to_png(font_page_image(mount, entry, given.layer, given.level))
+            data = to_png(font_page_image(mount, entry, given.layer or 0, given.level))
         elif is_standard:
             data = mount.read(entry.uuid)
         else:
@@ -194,8 +208,9 @@ def _parser() -> argparse.ArgumentParser:
     export = command(_export, exports, "pak", flags="output")
     export.add_argument("asset")
     export.add_argument("--level", type=int, default=0, help="a texture's mip level")
-    export.add_argument("--layer", type=int, default=0, help="an array's layer, cube's face, or a page")
+    export.add_argument("--layer", type=int, help="an array's layer, cube's face, or a page")
     export.add_argument("--sprite", metavar="NAME", help="one of an atlas's sprites")
+    export.add_argument("--sequence", metavar="NAME", help="one of an atlas's sequences, as an animated PNG")
     export.add_argument("--collision", action="store_true", help="show a scene's collision shapes too")
     command(_why, "print the chain that keeps an asset in", "pak").add_argument("asset")
     ids = command(_ids, "write a C header with a constant for each asset", "pak", flags="output")

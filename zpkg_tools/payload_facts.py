@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -11,6 +12,7 @@ from pakformat import payloads
 from pakformat.payloads.packed_clip import is_packed
 from pakformat.payloads.strings import message_count
 from pakformat.schema.animation import Animation
+from pakformat.schema.atlas import Sequence, Sprite
 from pakformat.schema.collision import Shape
 from pakformat.schema.material import TextureBinding
 from pakformat.schema.mesh import Mesh
@@ -29,7 +31,13 @@ def describe_texture(payload: bytes) -> Facts:
     facts = {"format": t.format, "vk_format": t.vk_format, "srgb": t.srgb, **size, **counts, "alpha": t.alpha}
     if t.harmonics:
         facts["harmonics"] = t.harmonics
+    if t.durations:
+        facts |= {"durations": _seconds(t.durations), "plays": t.plays}
     return facts | {"premultiplied": t.premultiplied, "gpu_size": sum(map(len, t.levels))}
+
+
+def _seconds(durations: Iterable[float]) -> list[float]:
+    return [round(seconds, 6) for seconds in durations]
 
 
 def _vertex_layout(mesh: Mesh) -> list[list[str]]:
@@ -176,6 +184,20 @@ def describe_reflection(payload: bytes) -> Facts:
     return facts | {"stage": STAGES.get(shader.stage, shader.stage)} | workgroup
 
 
+def _sprite(sprite: Sprite) -> Facts:
+    defaults = Sprite._field_defaults
+    return {name: value for name, value in sprite._asdict().items() if value != defaults.get(name)}
+
+
+def _sequence(sequence: Sequence) -> Facts:
+    return {
+        "name": sequence.name,
+        "plays": sequence.plays,
+        "frames": [frame.sprite.name for frame in sequence.frames],
+        "durations": _seconds(frame.duration for frame in sequence.frames),
+    }
+
+
 def describe_atlas(payload: bytes) -> Facts:
     """`fill` is the share of all pages that the rectangles take with their padding, and `bare_fill` without."""
     atlas = payloads.load_atlas(payload)
@@ -190,7 +212,8 @@ def describe_atlas(payload: bytes) -> Facts:
         "fill": fill(2 * atlas.padding),
         "bare_fill": fill(0),
         "pages": [page._asdict() | {"texture": str(page.texture)} for page in atlas.pages],
-        "sprites": [sprite._asdict() for sprite in atlas.sprites],
+        "sprites": list(map(_sprite, atlas.sprites)),
+        **({"sequences": list(map(_sequence, atlas.sequences))} if atlas.sequences else {}),
     }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from cook_rules.drafts.game_type import GameType
 from cook_rules.importers.atlas.settings import MEASURING_SETTINGS, SpriteSettings
-from cook_rules.importers.registry import Importer
+from cook_rules.importers.registry import ATLAS, IMAGE, Importer
 from cook_rules.importers.settings import ImportSettings
 from cook_rules.kinds.registry import KINDS
 from cook_rules.parsing import values as parse
@@ -49,6 +49,23 @@ def known_settings(types: tuple[GameType, ...]) -> dict[str, Setting]:
 def import_time_settings(types: tuple[GameType, ...]) -> set[str]:
     built_in = {name for name, setting in fields_of(ImportSettings).items() if setting.parse}
     return built_in | {*MEASURING_SETTINGS} | {name for own in types if own.outputs for name in own.fields}
+
+
+def member_setting(given: Mapping[str, Any]) -> str | None:
+    """One of these that only the members of a gathered asset heed."""
+    return next((name for name in SpriteSettings._fields if name in given), None)
+
+
+def unheeded_by_pattern(pattern: str, name: str) -> str:
+    cause = f"the [[rule]] pattern {pattern!r} matches no sprite, so its {name} does nothing"
+    return f"{cause}; match pictures that an [[atlas]] holds"
+
+
+def unheeded_in_sidecar(importer: Importer, pinned: Mapping[str, Any]) -> list[str]:
+    """For a file that is no member. Unless it is like one, such a key is plainly an editor's own."""
+    if importer in (IMAGE, ATLAS) and (name := member_setting(pinned)):
+        return [f"its sidecar's {name} does nothing, as that is for a picture that an [[atlas]] holds"]
+    return []
 
 
 def settings_that_matter(importer: Importer, given: Mapping[str, Any]) -> set[str]:

@@ -4,12 +4,13 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from cook_rules.config.settings import unheeded_in_sidecar
 from cook_rules.config.sidecar import SUFFIX
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, WARNING, CookError, Misconfigured, Problem, problem_from
 from cook_rules.graph.assets import declare_assets
 from cook_rules.graph.files import Resolved, file_ref, not_found, read_file, read_files, resolve
-from cook_rules.graph.gathered import compose, touched_members
+from cook_rules.graph.gathered import compose, is_member, touched_members
 from cook_rules.graph.graph import Graph, flag, put
 from cook_rules.graph.listed import Listings, with_listers
 from cook_rules.graph.rows import File
@@ -116,7 +117,10 @@ class Examination:
             importer = importer if gathered else choose_importer(graph, file, sidecar)
             if sidecar and sidecar.settings:
                 chosen = graph.rulebook.chosen(folded, rules_of_file(graph, file), sidecar)
-                notes = chosen.sidecar_notes(importer)
+                notes = list(chosen.sidecar_notes(importer))
+                notes += (
+                    [] if is_member(graph, file, importer) else unheeded_in_sidecar(importer, chosen.pinned)
+                )
                 self._remarks[folded] = [Problem(file.path, note, NOTE) for note in notes]
         except CookError as error:
             faults.append(problem_from(error, both[-1].path))

@@ -10,6 +10,7 @@ from typing import Any
 
 from cook_rules.config.gathered import Gathered, Member
 from cook_rules.config.globs import Globs
+from cook_rules.config.settings import member_setting, unheeded_by_pattern
 from cook_rules.config.sidecar import Sidecar
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, WARNING, Misconfigured, Problem
@@ -117,6 +118,25 @@ def _settings_of(
     if graph.rulebook.conditions and usage and part.traits:
         return given(usage(settings | {"implied_usage": implied_usage}, part.traits))
     return settings
+
+
+def is_member(graph: Graph, file: File, importer: Importer) -> bool:
+    matching = graph.rulebook.gathered.matching(file.spellings[0][0], file.path)
+    return any(own.member_importer is importer for own in matching)
+
+
+def rules_without_members(graph: Graph) -> Iterator[Problem]:
+    """A pattern that matches nothing at all has a note already."""
+    rulebook = graph.rulebook
+    rules = ((number, rule) for number, rule in rulebook.rules.items() if number in graph.totals.matches)
+    if not (giving := {number: name for number, rule in rules if (name := member_setting(rule.settings))}):
+        return
+    rows = (graph.files[folded] for folded, own in rulebook.gathered.items() if own.member_importer)
+    members = graph.files.many({name for row in rows for name in row.looked_up})
+    patterns = Globs((number, rulebook.patterns[number].text) for number in giving)
+    for number in sorted(giving.keys() - patterns.matching(*(file.path for file in members))):
+        _, text, config = rulebook.patterns[number]
+        yield Problem(config, unheeded_by_pattern(text, giving[number]), NOTE)
 
 
 def _unmatched(graph: Graph, gathered: Gathered, members: list[File]) -> Iterator[Problem]:

@@ -7,6 +7,7 @@ from uuid import NAMESPACE_URL, uuid5
 from cook_rules.config.rules import EVERYTHING
 from cook_rules.config.sidecar import SUFFIX, is_of_unity_folder
 from cook_rules.errors import MISCONFIGURED, NOTE, WARNING, Problem
+from cook_rules.graph.gathered import rules_without_members
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Asset
 from cook_rules.graph.secrets import secret_remarks
@@ -157,5 +158,6 @@ def _of_folders(graph: Graph) -> Iterator[Problem]:
             if when := rulebook.conditions.get(number):
                 what = f"the {role} with {when}" if text == EVERYTHING else f"{what} with {when}"
             yield Problem(file, f"{what} matches nothing; correct it or remove it", NOTE)
+    yield from () if totals.broken else rules_without_members(graph)
     if not (totals.wanted or totals.broken or rulebook.has_roots):
         yield Problem(min(packed), "it holds no assets; check that it is the right folder", WARNING)

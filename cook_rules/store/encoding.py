@@ -23,6 +23,7 @@ from zpkg_tools.paks.stored import read_range
 _TOO_LARGE = "it cooks to more than 4 GiB, the limit for one entry; split it or make it smaller"
 _FLAGS = {name: flag for flag, name in layout.CODECS.items()}
 _HEAD_SIZE = 4096
+_TEXTURE_HEAD_SIZE = 16384  # an animated one has the times of up to 2048 frames
 
 Read = Callable[[int, int], bytes]  # by offset and size. Each pass over the payload starts again at 0
 
@@ -64,7 +65,7 @@ def add_blocks(
     head: bytes = b"",
 ) -> Blob:
     """Holds only a few blocks at once. Like any entry, it stays raw unless compression saves 5%."""
-    cuts, codec = [0, *(_level_starts(head, size) if storage.stream else ()), size], codec_of(storage)
+    cuts, codec = [0, *(_level_starts(head, read, size) if storage.stream else ()), size], codec_of(storage)
     for tried in dict.fromkeys((storage, Storage("none", storage.stream))):
         method, (block_size, compress_block) = tried.compression, block_compressor(head, size, tried)
         spans = _spans(cuts, block_size)
@@ -80,13 +81,13 @@ def add_blocks(
     return blob
 
 
-def _level_starts(head: bytes, size: int) -> list[int]:
+def _level_starts(head: bytes, read: Read, size: int) -> list[int]:
     """Where a texture's mips start. A GPU decodes only to a multiple of 4."""
     if head.startswith(KTX_START):
         from pakformat.payloads.texture import texture_header
 
         with contextlib.suppress(PakError):  # a file that is packed as it is may be any KTX
-            starts = {start for start, _ in texture_header(head)[1]}
+            starts = {start for start, _ in texture_header(read(0, min(size, _TEXTURE_HEAD_SIZE)))[1]}
             return sorted(start for start in starts if 0 < start < size and start % 4 == 0)
     return []
 

@@ -111,6 +111,12 @@ static int exercise_atlas(const void *data, size_t size) {
         touch(&atlas.pages[sprite->page], sizeof(zpkg_page));
         (void)zpkg_atlas_find(&atlas, name, &found);
         if (strlen(name) == sprite->name.count && found != sprite) abort();
+        sink = sink + (zpkg_atlas_quad(&atlas, sprite).left < 0) + (uint32_t)zpkg_sprite_contains(&atlas, sprite, 1, 1);
+    }
+    for (n = 0; n < atlas.sequence_count; n++) {
+        const zpkg_sequence *sequence = &atlas.sequences[n], *named;
+        sink = sink + zpkg_atlas_sequence(&atlas, atlas.text + sequence->name.first + sequence->stem_size / 2, &named);
+        touch(&atlas.sprites[zpkg_sequence_frame_at(&atlas, sequence, 1.5)->sprite], sizeof(zpkg_sprite));
     }
     touch(atlas.info, sizeof *atlas.info);
     return 1;
@@ -139,6 +145,9 @@ static uint32_t exercise_payload(const void *data, size_t size) {
     uint32_t n, i;
     if (zpkg_texture_view(&texture, data, size) == ZPKG_OK) {
         for (n = 0; n < texture.level_count; n++) touch(texture.levels[n].data, texture.levels[n].size);
+        zpkg_flipbook flipbook;
+        if (zpkg_flipbook_view(&flipbook, data, size) != ZPKG_OK) abort();
+        sink = sink + (zpkg_flipbook_duration(&flipbook, zpkg_flipbook_layer_at(&flipbook, 1.5)) > 0);
         return ZPKG_TEXTURE;
     }
     if (zpkg_mesh_view_encoded(&mesh, data, size) == ZPKG_OK) {

@@ -63,7 +63,8 @@ def _texture(asset: Asset, side: int) -> Contents:
     details = _listed(
         t.depth and "volume",
         t.faces == 6 and ("sky cube" if t.harmonics else "cube"),
-        t.layers and _count(t.layers, "layer"),
+        t.layers and _count(t.layers, "frame" if t.durations else "layer"),
+        t.durations and f"{sum(t.durations):.2f} s",
         _count(len(spans), "mip") if len(spans) > 1 else "no mips",
         t.alpha != "opaque" and f"{t.alpha} alpha",
     )
@@ -130,6 +131,7 @@ _SUMMARIES: dict[str, Callable[[Facts], tuple[Any, ...]]] = {
     ),
     "atlas": lambda f: (
         f"atlas of {_count(len(f['sprites']), 'sprite')}, {f['fill']:.0%} full",
+        "sequences" in f and _count(len(f["sequences"]), "sequence"),
         _count(len(f["pages"]), "page"),
     ),
     "font": lambda f: (

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib.util import find_spec
 
 from SCons.Script import ARGUMENTS, Default, DefaultEnvironment, Environment, SetOption
 
@@ -11,10 +12,15 @@ SetOption("num_jobs", len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffi
 env = Environment(tools=["cook"], COOK_ASSETS="examples/demo")
 env.CookCommandLine(exclusive=True)
 
-is_demo = "assets" not in ARGUMENTS
+is_demo, left_out = "assets" not in ARGUMENTS, []
 if is_demo and not env.CookShaderCompiler():
     print("No GLSL compiler was found, so the demo's shaders are left out; install glslc", file=sys.stderr)
-    env["COOK_EXCLUDE"] = "shaders/"
+    left_out += ["shaders/"]
+if is_demo and not find_spec("uharfbuzz"):
+    print('The demo\'s text is left out; install the "text" extra', file=sys.stderr)
+    left_out += ["fonts/", "locale/"]
+if left_out:
+    env["COOK_EXCLUDE"] = left_out
 
 pak = env.Cook()
 Default(env.Alias("cook", pak))

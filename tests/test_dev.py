@@ -31,8 +31,8 @@ def dev(tmp_path):
     return run_dev
 
 
-def test_the_demo_gets_only_the_core(dev):
-    assert dev("scons", "platform=mobile", "cook") == "asked for []"
+def test_the_demo_gets_only_the_extra_that_it_needs(dev):
+    assert dev("scons", "platform=mobile", "cook") == "asked for [text]"
 
 
 @pytest.mark.parametrize("command", ["scons assets=mine cook", "scons watch", "scons -C game", "zcook"])

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from pakformat import Pak
 from tests.support.fbx_rigs import Rig, shifted
@@ -15,7 +15,7 @@ from tests.support.project import environment, run
 from tests.support.samples import Gltf, image, psnr, radiance, rule
 from tests.support.shaders import LIT_HLSL
 from tests.support.tools import ROOT, missing, posix_only, require, require_compression_headers
-from tests.support.viewer import VIEWER, draw
+from tests.support.viewer import VIEWER, draw, require_egl
 
 QUARTERS = [[(220, 30, 30), (30, 200, 30)], [(30, 30, 220), (230, 230, 230)]]
 
@@ -194,12 +194,14 @@ def test_a_mirror_in_the_viewer_shows_the_sky_above_the_ground(project, name):
 @pytest.mark.parametrize("platform", ["pc", "mobile"])
 def test_the_demo_looks_like_the_readmes_picture(tmp_path, platform):
     run("scons", f"platform={platform}", f"output={tmp_path}", cwd=ROOT)
-    assert (
-        psnr(
-            draw(tmp_path / "game.pak", "courtyard.scene.json", tmp_path), Image.open(ROOT / "docs/demo.png")
-        )
-        > 35
+    require_egl()
+    run(sys.executable, VIEWER.with_name("demo.py"), tmp_path / "game.pak", tmp_path / "out.png")
+    drawn, shown = (
+        np.array([frame.convert("RGB") for frame in ImageSequence.Iterator(Image.open(path))])
+        for path in (tmp_path / "out.png", ROOT / "docs/demo.png")
     )
+    assert psnr(drawn[0], shown[0]) > 35
+    assert psnr(drawn[:, :76], shown[:, :76]) > 35  # the captions, in every frame
 
 
 def test_vulkan_draws_with_the_cooked_spirv_its_reflection_and_bc7(project):

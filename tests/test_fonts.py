@@ -47,6 +47,8 @@ FONTS = {
     "cross.otf": font("A", shapes={"A": CROSS}, is_cff=True),
     "cross.woff": woff(font("A", shapes={"A": CROSS})),
     "cross.ttc": collection(font("B"), font("A", shapes={"A": CROSS})),
+    "once.ttf": font("A", shapes={"A": [(110, 0, 485, 610)]}),
+    "thrice.ttf": font("A", shapes={"A": [(110, 0, 485, 300), (110, 100, 485, 610), (110, 200, 485, 400)]}),
     "bold.ttf": font("A", is_variable=True),
     "borrower.ttf": font("A"),
     "lender.otf": font("AЖ", shapes={"A": CROSS, "u0416": CROSS}, is_cff=True),
@@ -102,6 +104,10 @@ def test_no_preset_or_platform_spoils_a_page(cooked):
 def test_contours_that_overlap_leave_no_seam(cooked, name):
     ours, theirs = drawn(cooked, name, "A", 128), drawn_by_freetype(FONTS["cross.ttf"], "A", 128)
     assert ours[82:110, 40:120].min() == 1 and error_of(ours, theirs) < 0.03
+
+
+def test_edges_that_lie_on_one_another_leave_no_lump(cooked):
+    assert error_of(*(drawn(cooked, name, "A", 256) for name in ("thrice.ttf", "once.ttf"))) < 0.015
 
 
 @pytest.mark.parametrize("name", ["gpos.ttf", "kern.ttf"])
@@ -233,7 +239,7 @@ def test_without_the_setting_even_a_damaged_font_is_copied(project):
     files["a.ttf.meta"] = {
         "uuid": stored["uuid"][:-1] + "2",
         "settings": {"font_size": "12pt"},
-    }  # an editor's
+    }
     project.write(files).cook("strict=1")
     assert (project.read("a.ttf"), project.records["a.ttf"]["kind"]) == (TINY[:-40], "file")
     assert project.load(stored["uuid"]).glyph("B")

@@ -13,9 +13,12 @@ import psutil
 import pytest
 
 from pakformat.schema.scene import Entity
+from tests.support.animations import FLAMES, animated
+from tests.support.catalogues import catalogue, entry
 from tests.support.clips import as_glb, channel
+from tests.support.fonts import font
 from tests.support.project import COOK_ALL, environment, wait_until
-from tests.support.samples import TRIANGLE_OBJ, image, noise, rule, sidecar
+from tests.support.samples import TRIANGLE_OBJ, atlas, image, noise, rule, sidecar
 from tests.support.tools import posix_only, require
 from tests.support.watching import Watch
 
@@ -43,6 +46,30 @@ MODEL_SETTINGS = {
     "levels": ({}, {"name_conventions": False}),
     "take": ({}, {"root_motion": "Hips"}),
     "cut": ({}, {"clips": {"cut": {"end": 1}}}, {"clips": {"cut": {"end": 1, "loop": True}}}),
+}
+FONTS = {"a.ttf": font("AVаб", is_variable=True), "b.ttf": font("в")}
+# For each file, likewise.
+TEXT_SETTINGS = {
+    "{locale}.po": ({}, {"strings": True}, {"strings": True, "chunk": "{locale}"}),
+    "a.ttf": (
+        {},
+        {"font": "subset", "characters_from": "*.po", "font_face": 0},
+        {"font": "sdf", "font_size": 8, "font_spread": 3, "characters_from": "*.po"},
+        {
+            "font": "bitmap",
+            "font_size": 8,
+            "font_page_size": 64,
+            "font_axes": {"wght": 900},
+            "characters": "в",
+            "fallbacks": "b.ttf",
+        },
+    ),
+    "fire.gif": (
+        {},
+        {"pivot": "center", "frame_rate": 12, "frame_loop": False},
+        {"borders": 1, "outline_vertices": 6, "outline_alpha": 0.5},
+        {"all_frames": False, "grid": {"rows": 2}},
+    ),
 }
 # The first of each is the default.
 VARIABLES = {
@@ -83,6 +110,7 @@ class History:
         self.has_roots, self.chunked, self.changes, self.mishaps = False, "", [], []
         self.variables, self.on_mobile, self.floor = {}, {}, {}  # in cook.toml
         self.layout, self.models = LAYOUTS[0], {part: {} for part in MODEL_SETTINGS}
+        self.text, self.words = {name: {} for name in TEXT_SETTINGS}, "а"
         self.stored, self.may_be_lost, self.saved = set(), set(), {}
 
     def sources(self, budget):
@@ -96,6 +124,9 @@ class History:
             "w.obj": TRIANGLE_OBJ,
             "r.obj": ROCKS,
             "k.glb": WALKER,
+            **FONTS,
+            "de.po": catalogue(entry("A", self.words)),
+            "fire.gif": animated(FLAMES, "GIF"),
             "lib.glsl": f"#define K {self.constant}.0\n",
             "cook.toml": as_toml(self.variables)
             + 'roots = ["*.scene.json"]\nalways = "a.frag"\n' * self.has_roots
@@ -105,6 +136,8 @@ class History:
             + rule("w.obj#mesh/*", **self.models["mesh"], **self.models["collision"])
             + rule(["r.obj", "k.glb"], **self.models["levels"], **self.models["take"])
             + rule("k.glb", **self.models["cut"])
+            + "".join(rule(match, **settings) for match, settings in self.text.items())
+            + atlas("s.atlas", "fire.gif")
             + (rule(self.chunked, chunk="far", stream=True, align=256) if self.chunked else "")
             + f"[[budget]]\nmax = {budget}\n",
         }
@@ -129,10 +162,13 @@ class History:
             if uuid == self.used:
                 results["m.mat.json"] = ("material", uuid, results[name])
         results |= self.model_results(chosen["preset"])
+        results |= self.text_results(chosen)
         if self.has_roots:
             used = [name for name, (uuid, _, _) in self.textures.items() if uuid == self.used]
             results = {name: results[name] for name in (*used, "m.mat.json")}
+        strings = self.text["{locale}.po"]
         return results | {
+            "languages.zlang": ("languages", self.has_roots or ("chunk" in strings and "de")),
             "s.scene.json": ("scene", results["m.mat.json"]),
             "a.frag": ("shader", self.constant, chosen["config"]),
         }
@@ -153,6 +189,22 @@ class History:
         parts = {f"{file}#{name}": (name, own) for file in files for name, own in files[file].items()}
         return parts | {file: (file, *own.items()) for file, own in files.items()}
 
+    def text_results(self, chosen):
+        strings, own, sprites = self.text.values()
+        encoding = (self.platform, self.encoder, chosen["quality"], chosen["preset"])
+        glyphs = (repr(own), "characters_from" in own and frozenset(self.words))
+        # The frames' texels change only when they are cut otherwise.
+        page = ("page", "borders" in sprites, "grid" in sprites, *encoding)
+        results = {
+            "de.po": ("catalogue", self.words, bool(strings)),
+            "a.ttf": ("font", *glyphs, "font_size" in own and encoding),
+            "s.atlas": ("atlas", repr(sprites), page),
+            "s.atlas#page/0": page,
+        }
+        if "font_size" in own:
+            results["a.ttf#page/0"] = ("glyphs", *glyphs, *encoding)
+        return results | ({} if "fallbacks" in own else {"b.ttf": "fallback"})
+
     def save(self, keep_mtime=False, budget=10**6):
         before = {path: path.stat() for path in self.project.assets.iterdir()}
         sources = self.sources(budget)
@@ -170,7 +222,7 @@ class History:
         """Values come from small ranges, so that edits are often reverts."""
         pick, name = self.random.choice, self.random.choice(sorted(self.textures))
         uuid, picture, mips = self.textures[name]
-        match self.draw(self.changes, (0, 0, 7, *range(15))):
+        match self.draw(self.changes, (0, 0, 6, 7, *range(15))):
             case 0:
                 self.textures[name] = (uuid, pick(range(3)), mips)
             case 1:
@@ -186,6 +238,8 @@ class History:
                 self.used = uuid
             case 6:
                 self.files = {f"f{n}.dat": pick(range(3)) for n in range(pick(range(3)))}
+                self.words = pick(("а", "аа", "аб"))
+                self.text = {name: pick(choices) for name, choices in TEXT_SETTINGS.items()}
             case 7:
                 self.constant, self.layout = pick(range(3)), pick(LAYOUTS)
                 self.models = {part: pick(choices) for part, choices in MODEL_SETTINGS.items()}
@@ -248,7 +302,10 @@ class History:
 
     def step(self):
         mishap = self.draw(self.mishaps, MISHAPS) if self.project.pak.exists() else ""
+        platform = self.platform
         self.change_some()
+        if mishap == "watch":
+            self.platform = platform  # zcook refuses a pak that an SConstruct cooked for another
         if mishap == "kill":
             self.make_work()
         cap = self.random.choice(("10GB", "10GB", "3KB"))

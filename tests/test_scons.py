@@ -137,15 +137,15 @@ Default(env.Command("copy.txt", "assets/notes.txt", Copy("$TARGET", "$SOURCE")))
     assert "is up to date" in project.cook("platform=windows").out
 
 
-def test_the_demo_has_every_kind_and_needs_no_compiler(tmp_path):
+def test_the_demo_has_most_kinds_and_needs_no_compiler(tmp_path):
     require("glslc")
     run("scons", "platform=mobile", f"output={tmp_path}", "strict=1", "cook", cwd=ROOT)
     with Pak(tmp_path / "game.pak") as pak:
-        assert len({entry.kind for entry in pak}) == 7
+        assert len({entry.kind for entry in pak}) == 11
     bare = environment(PATH=os.path.dirname(sys.executable), VULKAN_SDK="")
     assert "shaders are left out" in run(shutil.which("scons"), f"output={tmp_path}", cwd=ROOT, env=bare).err
     with Pak(tmp_path / "game.pak") as pak:
-        assert len({entry.kind for entry in pak}) == 6
+        assert len({entry.kind for entry in pak}) == 10
 
 
 @posix_only()

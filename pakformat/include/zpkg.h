@@ -263,10 +263,6 @@ static inline zpkg_result zpkg_scene_view(zpkg_scene *scene, const void *payload
 static inline zpkg_result zpkg_reflection_view(zpkg_reflection *reflection, const void *payload, size_t size);
 static inline zpkg_result zpkg_atlas_view(zpkg_atlas *atlas, const void *payload, size_t size);
 
-/* Finds a sprite by its source path, with either slash, and with ASCII letters in any case.
- * Fails with ZPKG_NOT_FOUND, and then sets `*sprite` to NULL. */
-static inline zpkg_result zpkg_atlas_find(const zpkg_atlas *atlas, const char *name, const zpkg_sprite **sprite);
-
 /* ---- Textures --------------------------------------------------------------------------------------- */
 
 typedef enum zpkg_alpha_class { ZPKG_ALPHA_OPAQUE, ZPKG_ALPHA_CUTOUT, ZPKG_ALPHA_BLENDED } zpkg_alpha_class;
@@ -298,6 +294,57 @@ static inline zpkg_result zpkg_texture_view(zpkg_texture *texture, const void *p
 
 /* The same from a payload's first bytes, such as its first region. No level has `data`: read each by its offset. */
 static inline zpkg_result zpkg_texture_header(zpkg_texture *texture, const void *head, size_t size);
+
+/* ---- Animated textures ------------------------------------------------------------------------------ */
+
+/* The times of a texture whose array layers are frames. It points into the payload. */
+typedef struct zpkg_flipbook {
+    uint32_t frame_count; /* 0: the texture is not animated */
+    uint32_t plays;       /* how many times; 0 is for ever */
+    const uint8_t *durations_;
+} zpkg_flipbook;
+
+/* Takes what zpkg_texture_header does, and fails as that does. */
+static inline zpkg_result zpkg_flipbook_view(zpkg_flipbook *flipbook, const void *head, size_t size);
+
+/* In seconds, or 0 if there is no such frame. */
+static inline float zpkg_flipbook_duration(const zpkg_flipbook *flipbook, uint32_t layer);
+
+/* The layer that shows so long after the start, as for zpkg_sequence_frame_at. It is 0 if there is no animation. */
+static inline uint32_t zpkg_flipbook_layer_at(const zpkg_flipbook *flipbook, double seconds);
+
+/* ---- Sprites ---------------------------------------------------------------------------------------- */
+
+/* A sprite's pivot, borders and outline each have a function in zpkg_records.h, such as zpkg_sprite_pivot. */
+
+/* Finds a sprite by its source path, with either slash, and with ASCII letters in any case.
+ * Fails with ZPKG_NOT_FOUND, and then sets `*sprite` to NULL. */
+static inline zpkg_result zpkg_atlas_find(const zpkg_atlas *atlas, const char *name, const zpkg_sprite **sprite);
+
+/* Finds a sequence by its whole name, such as "hero/run" for hero/run-1.png and the rest, or "fx/fire.gif".
+ * Leading folders and an extension may be left out. Slashes and letter case are as for zpkg_atlas_find.
+ * Fails with ZPKG_NOT_FOUND if none fits, or if several fit a shortened name, and then sets `*sequence` to NULL. */
+static inline zpkg_result zpkg_atlas_sequence(const zpkg_atlas *atlas, const char *name,
+                                              const zpkg_sequence **sequence);
+
+/* The frame that shows so long after the start; draw `atlas->sprites[frame->sprite]`. Once a sequence has played, it
+ * stays at its last frame. */
+static inline const zpkg_frame *zpkg_sequence_frame_at(const zpkg_atlas *atlas, const zpkg_sequence *sequence,
+                                                       double seconds);
+
+/* A sprite or a glyph to draw. */
+typedef struct zpkg_quad {
+    float left, top, right, bottom; /* with Y down */
+    float u0, v0, u1, v1;           /* of those edges, on its page */
+    uint32_t page;                  /* in the atlas's or font's `pages` */
+} zpkg_quad;
+
+/* Where to draw a sprite, in texels from its pivot. Frames that are drawn so stay in place, however they were trimmed.
+ */
+static inline zpkg_quad zpkg_atlas_quad(const zpkg_atlas *atlas, const zpkg_sprite *sprite);
+
+/* Whether a point, in texels from a sprite's pivot, is within its outline, or if it has none, its rectangle. */
+static inline int zpkg_sprite_contains(const zpkg_atlas *atlas, const zpkg_sprite *sprite, double x, double y);
 
 /* ---- Materials -------------------------------------------------------------------------------------- */
 
@@ -561,14 +608,8 @@ static inline const zpkg_glyph *zpkg_font_glyph(const zpkg_font *font, uint32_t 
 /* The texels to add to the advance of `first` where `second` follows it. */
 static inline float zpkg_font_kerning(const zpkg_font *font, uint32_t first, uint32_t second);
 
-/* One glyph to draw: its top left and bottom right corners, on the screen and on its page. */
-typedef struct zpkg_quad {
-    float x0, y0, x1, y1; /* in pixels from the start of the line's baseline, with Y down */
-    float u0, v0, u1, v1;
-    uint32_t page; /* in the font's `pages` */
-} zpkg_quad;
-
 /* Lays `length` bytes of UTF-8 out from left to right, with kerning, at `size` pixels to an em.
+ * Its quads are in pixels from the start of its baseline.
  * Returns how many quads there are, which is at most `length`, and writes the first `capacity` of them. So to measure a
  * line, give no room. `advance` may be NULL, and gets how far the whole line moves the pen.
  * A space gives no quad. A control character, such as a line end or a tab, is passed over. A missing character is
@@ -594,6 +635,8 @@ static inline size_t zpkg_font_line(const zpkg_font *font, const char *text, siz
 #include "zpkg/frame.h"
 #include "zpkg/checks.h"
 #include "zpkg/texture.h"
+#include "zpkg/frame_times.h"
+#include "zpkg/sprites.h"
 #include "zpkg/material.h"
 #include "zpkg/mesh.h"
 #include "zpkg/views.h"
@@ -609,6 +652,5 @@ static inline size_t zpkg_font_line(const zpkg_font *font, const char *text, siz
 #include "zpkg/plurals.h"
 #include "zpkg/catalogue.h"
 #include "zpkg/font.h"
-#include "zpkg/sprite_api.h"
 
 #endif /* ZPKG_H */

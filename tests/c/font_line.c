@@ -24,7 +24,8 @@ int main(int count, char **arguments) {
         printf("[%u, %f", (unsigned)needed, advance);
         for (size_t n = 0; n < needed && n < capacity; n++) {
             const zpkg_quad q = quads[n];
-            printf(", %f, %f, %f, %f, %f, %f, %f, %f, %u", q.x0, q.y0, q.x1, q.y1, q.u0, q.v0, q.u1, q.v1, q.page);
+            printf(", %f, %f, %f, %f, %f, %f, %f, %f, %u", q.left, q.top, q.right, q.bottom, q.u0, q.v0, q.u1, q.v1,
+                   q.page);
         }
         puts("]");
         free(text), free(quads);

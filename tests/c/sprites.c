@@ -29,7 +29,7 @@ static zpkg_result show_sequence(const zpkg_atlas *atlas, const char *name, char
 static zpkg_result show_shape(const zpkg_atlas *atlas, const char *name) {
     const zpkg_sprite *sprite;
     ZPKG_TRY_(zpkg_atlas_find(atlas, name, &sprite));
-    zpkg_sprite_quad q = zpkg_atlas_quad(atlas, sprite);
+    zpkg_quad q = zpkg_atlas_quad(atlas, sprite);
     const float numbers[] = {q.left, q.top, q.right, q.bottom, q.u0, q.v0, q.u1, q.v1};
     for (int n = 0; n < 8; n++) printf("%.8f%c", (double)numbers[n], n < 7 ? ' ' : '\n');
     for (double y = -8; y < 8; y += 0.5)

@@ -20,7 +20,7 @@ COLD_START = "COLD_START"  # with this variable set, every command starts as it 
 
 _ROOT = Path(__file__).parents[2]
 _SCRIPTS = [os.path.join(sysconfig.get_path("scripts"), name) for name in ("scons", "zcook")]
-_VIEWER = [sys.executable, str(_ROOT / "examples/viewer/viewer.py")]
+_VIEWERS = [[sys.executable, str(_ROOT / "examples/viewer" / name)] for name in ("viewer.py", "demo.py")]
 _OPTIONS = {"cwd", "stdin", "stdout", "stderr", "encoding"}
 # No import reads these. Any other variable might have changed what the server holds.
 _READ_LATER = ("PATH", "VULKAN_SDK", "COOK_CACHE", "GITHUB_", "AWS_", "FSSPEC_", "NO_PROXY")
@@ -52,7 +52,7 @@ def _in_python(command, env):
     """The command as a run of this Python, or None if it is not for the server."""
     if (program := shutil.which(command[0], path=env.get("PATH"))) in _SCRIPTS:
         return [sys.executable, program, *command[1:]]
-    return command if list(command[:2]) == _VIEWER else None
+    return command if list(command[:2]) in _VIEWERS else None
 
 
 class _Server:

@@ -12,6 +12,7 @@ from pakformat.arrays import Array
 _EDGE = 128  # a distance field's value on the outline
 # A wholly covered or wholly clear texel's centre is half a texel from the outline. FreeType's curves stray a little.
 _LEAST_DISTANCE = 0.3
+_MAY_OVERLAP = 0x40  # FT_OUTLINE_OVERLAP
 
 
 class Extent(NamedTuple):
@@ -55,6 +56,8 @@ class Rasterizer:
 
     def coverage(self, glyph: int) -> Array:
         self._load(glyph)
+        if self._spread:  # edges that lie on one another would count twice, and show as a lump when magnified
+            self._slot.contents.outline.flags |= _MAY_OVERLAP
         return self._drawn(glyph, ft.FT_RENDER_MODES["FT_RENDER_MODE_NORMAL"])
 
     def rough_distances(self, glyph: int) -> Array:

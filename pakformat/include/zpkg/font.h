@@ -68,8 +68,8 @@ static inline uint32_t zpkg_next_character_(const uint8_t *text, size_t length, 
 static inline zpkg_quad zpkg_quad_of_(const zpkg_font *font, const zpkg_glyph *glyph, float pen, float scale) {
     const float width = (float)font->pages[glyph->page].width, height = (float)font->pages[glyph->page].height;
     zpkg_quad quad;
-    quad.x0 = (pen + glyph->left) * scale, quad.x1 = quad.x0 + (float)glyph->width * scale;
-    quad.y0 = glyph->top * scale, quad.y1 = quad.y0 + (float)glyph->height * scale;
+    quad.left = (pen + glyph->left) * scale, quad.right = quad.left + (float)glyph->width * scale;
+    quad.top = glyph->top * scale, quad.bottom = quad.top + (float)glyph->height * scale;
     quad.u0 = (float)glyph->x / width, quad.u1 = (float)(glyph->x + glyph->width) / width;
     quad.v0 = (float)glyph->y / height, quad.v1 = (float)(glyph->y + glyph->height) / height;
     quad.page = glyph->page;

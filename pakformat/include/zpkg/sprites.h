@@ -86,10 +86,10 @@ static inline const zpkg_frame *zpkg_sequence_frame_at(const zpkg_atlas *atlas, 
     return frames + zpkg_frame_number_at_(durations, sizeof *frames, sequence->frames.count, sequence->plays, seconds);
 }
 
-static inline zpkg_sprite_quad zpkg_atlas_quad(const zpkg_atlas *atlas, const zpkg_sprite *sprite) {
+static inline zpkg_quad zpkg_atlas_quad(const zpkg_atlas *atlas, const zpkg_sprite *sprite) {
     const float *pivot = zpkg_sprite_pivot(atlas, sprite);
     float page_width = (float)atlas->pages[sprite->page].width, page_height = (float)atlas->pages[sprite->page].height;
-    zpkg_sprite_quad quad;
+    zpkg_quad quad;
     quad.left = (float)sprite->offset_x - pivot[0];
     quad.top = (float)sprite->offset_y - pivot[1];
     quad.right = quad.left + (float)sprite->width;
@@ -98,6 +98,7 @@ static inline zpkg_sprite_quad zpkg_atlas_quad(const zpkg_atlas *atlas, const zp
     quad.v0 = (float)sprite->y / page_height;
     quad.u1 = (float)(sprite->x + sprite->width) / page_width;
     quad.v1 = (float)(sprite->y + sprite->height) / page_height;
+    quad.page = sprite->page;
     return quad;
 }
 

@@ -141,7 +141,7 @@ class Packing(NamedTuple):
     weights: int = 4  # the most joints that a vertex keeps
 
 
-HULL = "hull"  # in place of a kind, for an envelope that holds what a kind's `hull` gave
+CAGE = "cage"  # in place of a kind, for an envelope that holds what a kind's `cage` gave
 
 
 class Envelope(NamedTuple):

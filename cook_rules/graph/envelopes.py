@@ -2,9 +2,9 @@
 
 from hashlib import sha256
 
-from cook_rules.drafts.source import HULL, Envelope, Packing
+from cook_rules.drafts.source import CAGE, Envelope, Packing
 from cook_rules.graph.graph import Graph
-from cook_rules.graph.rows import Asset, Hull
+from cook_rules.graph.rows import Asset, Cage
 from cook_rules.kinds.registry import KINDS
 
 
@@ -18,12 +18,12 @@ def envelope_digest(graph: Graph, asset: Asset, links: list[Asset]) -> str:
     return sha256(f"{packings} {beneath} ".encode() + part.envelope).hexdigest()[:32]
 
 
-def keep_hulls(graph: Graph, links: list[Asset]) -> None:
+def keep_cages(graph: Graph, links: list[Asset]) -> None:
     """Of those that may place others in turn. So an asset is measured from its own links, however deep they go."""
-    placed = {link.envelope: link for link in links if link.envelope and KINDS[link.kind].hull}
-    for link, kept in zip(placed.values(), graph.hulls.many(placed), strict=True):
-        if kept is None and (measure := KINDS[link.kind].hull):
-            graph.hulls[link.envelope] = Hull(measure(envelopes_for(graph, link)))
+    placed = {link.envelope: link for link in links if link.envelope and KINDS[link.kind].cage}
+    for link, kept in zip(placed.values(), graph.cages.many(placed), strict=True):
+        if kept is None and (measure := KINDS[link.kind].cage):
+            graph.cages[link.envelope] = Cage(measure(envelopes_for(graph, link)))
 
 
 def envelopes_for(graph: Graph, asset: Asset) -> list[Envelope]:
@@ -32,10 +32,10 @@ def envelopes_for(graph: Graph, asset: Asset) -> list[Envelope]:
         return []
     envelopes, places = list[Envelope](), dict[str, int]()
 
-    def add(one: Asset, is_as_hull: bool = False) -> None:
+    def add(one: Asset, is_as_cage: bool = False) -> None:
         places[one.id] = len(envelopes)
-        if is_as_hull:
-            envelopes.append(Envelope(HULL, graph.hulls[one.envelope].data, Packing(), []))
+        if is_as_cage:
+            envelopes.append(Envelope(CAGE, graph.cages[one.envelope].data, Packing(), []))
         else:
             links = [None if target in one.mentions else places.get(target) for target in one.targets]
             envelopes.append(Envelope(one.kind, graph.part_of(one).envelope, _packing(graph, one), links))
@@ -46,7 +46,7 @@ def envelopes_for(graph: Graph, asset: Asset) -> list[Envelope]:
         return envelopes
     for link in graph.assets.many(dict.fromkeys(asset.inputs)):
         if link.envelope and KINDS[link.kind].envelope:
-            add(link, is_as_hull=bool(KINDS[link.kind].hull))
+            add(link, is_as_cage=bool(KINDS[link.kind].cage))
     add(asset)
     return envelopes
 

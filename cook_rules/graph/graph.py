@@ -12,7 +12,7 @@ from cook_rules.config.sidecar import SUFFIX, Sidecar
 from cook_rules.drafts.source import Use
 from cook_rules.errors import Problem
 from cook_rules.graph.database import Database
-from cook_rules.graph.rows import Asset, Entry, File, Hull, Packable, Published, Totals
+from cook_rules.graph.rows import Asset, Cage, Entry, File, Packable, Published, Totals
 from cook_rules.graph.survey import Name, Survey
 from cook_rules.importers.registry import Importer, Registry
 from cook_rules.versions import code_version
@@ -55,7 +55,7 @@ class Graph:
         self.users = table("users", set[str])  # links, backwards
         self.uses = table("uses", dict[str, list[Use]])  # by target and user: what the references imply
         self.sets = table("sets", set[str])  # the paths of the files that have a kind's `set_name`
-        self.hulls = table("hulls", Hull)  # of the assets that others place, by their envelopes' digests
+        self.cages = table("cages", Cage)  # of the assets that others place, by their envelopes' digests
         self.derived = list(self.database.tables)  # those above follow from the files, and can be made again
         self.entries = table("entries", Entry)  # by UUID
         self.blobs = table("blobs", bytes)  # the listing of the last survey, and what scanned

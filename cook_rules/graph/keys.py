@@ -9,7 +9,7 @@ from collections import Counter
 from hashlib import sha256
 
 from cook_rules.errors import WARNING, Misconfigured, Problem, problem_from
-from cook_rules.graph.envelopes import envelope_digest, keep_hulls
+from cook_rules.graph.envelopes import envelope_digest, keep_cages
 from cook_rules.graph.graph import Graph, flag, put
 from cook_rules.graph.rows import Asset
 from cook_rules.kinds.registry import KINDS
@@ -58,7 +58,7 @@ def _assign_key(graph: Graph, asset: Asset, is_cyclic: bool) -> bool:
         if is_linked and not is_cyclic and (all(used) or not cascades):
             asset.envelope = envelope_digest(graph, asset, links)
             if asset.envelope not in ("", envelope_before):
-                keep_hulls(graph, [link for link in links if link.id not in asset.mentions])
+                keep_cages(graph, [link for link in links if link.id not in asset.mentions])
             # The code that makes an envelope is in no recipe, so the key takes in what it made.
             cascade = [*used, *filter(None, [asset.envelope])] if cascades else []
             asset.key = _digest([graph.part_of(asset).digest, recipe.digest, *cascade])

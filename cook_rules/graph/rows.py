@@ -110,7 +110,7 @@ class Asset(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
         return link.uuid if link.id in self.mentions else link.signature
 
 
-class Hull(msgspec.Struct, array_like=True, gc=False):
+class Cage(msgspec.Struct, array_like=True, gc=False):
     """All that the bounds of an asset's users need of it."""
 
     data: bytes

@@ -75,9 +75,8 @@ class Kind:
     is_skinned: Callable[[Draft], bool | None] = lambda _: None  # for rules to test
     # The little of a draft that the bounds of scenes and clips need.
     envelope: Callable[[Draft], bytes] | None = None
-    hull: Callable[[Sequence[Envelope]], bytes] | None = (
-        None  # sums its envelopes up, for those that place it
-    )
+    # Sums its envelopes up, for those that place it.
+    cage: Callable[[Sequence[Envelope]], bytes] | None = None
     packing: Callable[[Mapping[str, Any]], Packing] | None = None  # given the settings that the user gave
     bounds_its_users: bool = False  # its bounds are of the parts of its file that link to it
     # Whether it is cooked again when an asset that it uses changes. If not, its users are instead.

@@ -22,9 +22,7 @@ def follow(times: Array, worlds: Array, rest: Array, tolerance: float) -> list[R
     full_sines, full_cosines = 2 * sines * cosines, cosines * cosines - sines * sines
     x = x - (full_cosines * rest_x + full_sines * rest_z)
     z = z - (full_cosines * rest_z - full_sines * rest_x)
-    rows = np.array([times, x, z, sines, cosines], np.float32).T + np.float32(
-        0
-    )  # so that no zero is negative
+    rows = np.array([times, x, z, sines, cosines], np.float32).T + np.float32(0)  # with no negative zero
     return [RootKey(*row) for row in rows[_keys_to_keep(rows, tolerance)].tolist()]
 
 

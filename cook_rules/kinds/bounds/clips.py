@@ -9,8 +9,8 @@ from cook_rules.drafts.source import Envelope
 from cook_rules.kinds.animation.pieces import control_points, cut_into_pieces, pose_at
 from cook_rules.kinds.animation.skeleton import Skeleton
 from cook_rules.kinds.animation.tracks import by_form
-from cook_rules.kinds.bounds.hulls import box, corners_of, moved, ranges
-from cook_rules.kinds.bounds.scenes import Load, Stage, hulls_of, inverse_binds_of, matrices_of, stages_of
+from cook_rules.kinds.bounds.cages import box, corners_of, moved, ranges
+from cook_rules.kinds.bounds.scenes import Load, Stage, cages_of, inverse_binds_of, matrices_of, stages_of
 from pakformat.arrays import Array
 from pakformat.posing.keyframes import length
 from pakformat.schema.animation import Channel
@@ -42,7 +42,7 @@ def _boxes(stage: Stage, channels: list[Channel]) -> Iterator[Corners]:
     for entity, parent in enumerate(stage.parents):
         if parent in moving:
             moving.add(entity)
-    if (still := stage.hull_at_rest([load for load in loads if load.entity not in moving])) is not None:
+    if (still := stage.cage_at_rest([load for load in loads if load.entity not in moving])) is not None:
         yield corners_of(still)
     if carried := [load for load in loads if load.entity in moving]:
         yield _swept(carried, stage.skeleton(), moves)
@@ -59,12 +59,12 @@ def _enclosing_values(channel: Channel) -> Array:
 
 
 def _swept(loads: list[Load], skeleton: Skeleton, channels: list[Channel]) -> Corners:
-    groups, hulls, boxes = by_form(dict(enumerate(channels))), hulls_of(loads), []
+    groups, cages, boxes = by_form(dict(enumerate(channels))), cages_of(loads), []
     if not (batches := cut_into_pieces(groups, skeleton)):
         return _under_any_rotation(loads, skeleton, channels)
     for pieces in batches:
         worlds = control_points(skeleton.matrices(pose_at(groups, skeleton, pieces)[0]))
-        least, most = ranges(hulls, matrices_of(loads, skeleton, worlds))
+        least, most = ranges(cages, matrices_of(loads, skeleton, worlds))
         boxes.append((least.min((1, 2, 3)), most.max((1, 2, 3))))
     least, most = _around(boxes)
     margin = _MARGIN * (most - least).max()
@@ -87,7 +87,7 @@ def _under_any_rotation(loads: list[Load], skeleton: Skeleton, channels: list[Ch
             scales[joint] = np.abs(values).max()
     sizes, is_root = skeleton.downwards(np.multiply, scales), skeleton.parents < 0
     distances = skeleton.downwards(np.add, np.where(is_root, 0, sizes[skeleton.parents] * offsets))
-    least, most = corners_of(moved(hulls_of(loads), inverse_binds_of(loads)))
+    least, most = corners_of(moved(cages_of(loads), inverse_binds_of(loads)))
     joints = skeleton.joints_at([load.entity for load in loads])
     radii = distances[joints] + sizes[joints] * length(np.maximum(-least, most).T)
     roots = skeleton.downwards(np.minimum, np.arange(len(sizes)))[joints]

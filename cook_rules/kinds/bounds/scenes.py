@@ -7,14 +7,14 @@ import msgspec
 import numpy as np
 
 from cook_rules.drafts.animation import RestNode
-from cook_rules.drafts.source import HULL, Envelope, request_number
+from cook_rules.drafts.source import CAGE, Envelope, request_number
 from cook_rules.kinds.animation.skeleton import Skeleton, compose, multiply
-from cook_rules.kinds.bounds.hulls import DIRECTIONS, box, corners_of, moved
-from cook_rules.kinds.bounds.meshes import NONE, MeshHulls
+from cook_rules.kinds.bounds.cages import DIRECTIONS, box, corners_of, moved
+from cook_rules.kinds.bounds.meshes import NONE, MeshCages
 from pakformat.arrays import Array
 from pakformat.schema.scene import Scene
 
-_BATCH = 1 << 11  # hulls that are moved at once
+_BATCH = 1 << 11  # cages that are moved at once
 _IDENTITY = np.eye(3, 4)
 
 
@@ -83,14 +83,14 @@ def _rows(stored: bytes, width: int) -> Array:
 
 
 class Load(NamedTuple):
-    """A hull that an entity carries."""
+    """A cage that an entity carries."""
 
     entity: int
-    hull: Array
-    inverse_bind: Array | None = None  # to the entity's space, if the hull is in a skinned mesh's
+    cage: Array
+    inverse_bind: Array | None = None  # to the entity's space, if the cage is in a skinned mesh's
 
 
-Model = MeshHulls | Array | None  # a scene's is its hull at rest, and None if it draws nothing
+Model = MeshCages | Array | None  # a scene's is its cage at rest, and None if it draws nothing
 
 
 class Stage:
@@ -115,55 +115,55 @@ class Stage:
         known: dict[object, dict[int, Array]] = {}  # a level places one model many times
         for p in self._stored.placements:
             model = self._models[p.link]
-            if not isinstance(model, MeshHulls):
-                hulls = {} if model is None else {NONE: model}
+            if not isinstance(model, MeshCages):
+                cages = {} if model is None else {NONE: model}
             elif p.entity in weights:
-                hulls = model.by_joint(p.primitive, weights[p.entity])
+                cages = model.by_joint(p.primitive, weights[p.entity])
             elif (key := (p.link, p.primitive, *p.weights)) in known:
-                hulls = known[key]
+                cages = known[key]
             else:
-                hulls = known[key] = model.by_joint(p.primitive, p.weights)
-            for joint, hull in hulls.items():
+                cages = known[key] = model.by_joint(p.primitive, p.weights)
+            for joint, cage in cages.items():
                 if p.skin >= 0 and joint != NONE:
-                    yield Load(self._stored.skins[p.skin].entities[joint], hull, self._binds[p.skin][joint])
+                    yield Load(self._stored.skins[p.skin].entities[joint], cage, self._binds[p.skin][joint])
                 else:
-                    yield Load(p.entity, _of_copies(hull, p.instances) if p.instances else hull)
+                    yield Load(p.entity, _of_copies(cage, p.instances) if p.instances else cage)
 
-    def hull_at_rest(self, loads: Sequence[Load]) -> Array | None:
+    def cage_at_rest(self, loads: Sequence[Load]) -> Array | None:
         if not loads:
             return None
         if (self._transforms == (0, 0, 0, 0, 0, 0, 1, 1, 1, 1)).all() and not self._binds:  # as in most props
-            return np.max([load.hull for load in loads], 0)
+            return np.max([load.cage for load in loads], 0)
         skeleton = self.skeleton()
         matrices = skeleton.matrices(skeleton.rest)
         batches = (loads[start : start + _BATCH] for start in range(0, len(loads), _BATCH))
-        return np.max([moved(hulls_of(b), matrices_of(b, skeleton, matrices)).max(0) for b in batches], 0)
+        return np.max([moved(cages_of(b), matrices_of(b, skeleton, matrices)).max(0) for b in batches], 0)
 
     def joint_boxes(self) -> list[list[tuple[float, ...] | None]]:
         """For each skin's joints, in the space of the joint's entity."""
         by_skin = [np.full((len(binds), len(DIRECTIONS)), -np.inf) for binds in self._binds]  # gives no box
         for p in self._stored.placements:
-            if p.skin >= 0 and isinstance(model := self._models[p.link], MeshHulls):
-                for joint, hull in model.by_joint(p.primitive, p.weights, or_any_usual=True).items():
+            if p.skin >= 0 and isinstance(model := self._models[p.link], MeshCages):
+                for joint, cage in model.by_joint(p.primitive, p.weights, or_any_usual=True).items():
                     if joint != NONE:
-                        by_skin[p.skin][joint] = np.maximum(by_skin[p.skin][joint], hull)
+                        by_skin[p.skin][joint] = np.maximum(by_skin[p.skin][joint], cage)
         return [
-            list(map(box, *corners_of(moved(hulls, binds.transpose(1, 2, 0)))))
-            for hulls, binds in zip(by_skin, self._binds, strict=True)
+            list(map(box, *corners_of(moved(cages, binds.transpose(1, 2, 0)))))
+            for cages, binds in zip(by_skin, self._binds, strict=True)
         ]
 
 
-def _of_copies(hull: Array, instances: bytes) -> Array:
-    rows, hulls = _rows(instances, 10), []
+def _of_copies(cage: Array, instances: bytes) -> Array:
+    rows, cages = _rows(instances, 10), []
     for start in range(0, len(rows), _BATCH):
         some = rows[start : start + _BATCH].T
         matrices = compose({"translation": some[:3], "rotation": some[3:7], "scale": some[7:]})
-        hulls.append(moved(np.tile(hull, (some.shape[1], 1)), matrices).max(0))
-    return np.max(hulls, 0)
+        cages.append(moved(np.tile(cage, (some.shape[1], 1)), matrices).max(0))
+    return np.max(cages, 0)
 
 
-def hulls_of(loads: Sequence[Load]) -> Array:
-    return np.array([load.hull for load in loads])
+def cages_of(loads: Sequence[Load]) -> Array:
+    return np.array([load.cage for load in loads])
 
 
 def inverse_binds_of(loads: Sequence[Load]) -> Array:
@@ -172,7 +172,7 @@ def inverse_binds_of(loads: Sequence[Load]) -> Array:
 
 
 def matrices_of(loads: Sequence[Load], skeleton: Skeleton, worlds: Array) -> Array:
-    """From each hull's space to the scene's, given the skeleton's matrices, with any axes of time."""
+    """From each cage's space to the scene's, given the skeleton's matrices, with any axes of time."""
     matrices = worlds.take(skeleton.joints_at([load.entity for load in loads]), 2)
     if all(load.inverse_bind is None for load in loads):
         return matrices
@@ -180,26 +180,26 @@ def matrices_of(loads: Sequence[Load], skeleton: Skeleton, worlds: Array) -> Arr
 
 
 @np.errstate(all="ignore")  # what overflows gives its users no box
-def scene_hull(envelopes: Sequence[Envelope]) -> bytes:
+def scene_cage(envelopes: Sequence[Envelope]) -> bytes:
     """At rest. It is empty if the scene draws nothing."""
     (stage,) = stages_of(envelopes)
-    hull = stage.hull_at_rest(list(stage.loads({})))
-    return b"" if hull is None else hull.astype("<f8").tobytes()
+    cage = stage.cage_at_rest(list(stage.loads({})))
+    return b"" if cage is None else cage.astype("<f8").tobytes()
 
 
 def stages_of(envelopes: Sequence[Envelope]) -> list[Stage]:
-    """Of the scenes among them. One that another places comes as its hull."""
+    """Of the scenes among them. One that another places comes as its cage."""
     models: list[Model] = []
     stages = []
     for envelope in envelopes:
         model: Model = None
         if envelope.kind == "mesh":
-            model = MeshHulls(envelope.data, envelope.packing)
+            model = MeshCages(envelope.data, envelope.packing)
         elif envelope.kind == "scene":
             stages.append(
                 Stage(envelope.data, [None if link is None else models[link] for link in envelope.links])
             )
-        elif envelope.kind == HULL and envelope.data:
+        elif envelope.kind == CAGE and envelope.data:
             model = np.frombuffer(envelope.data, "<f8")
         models.append(model)
     return stages

@@ -8,7 +8,7 @@ import numpy as np
 from cook_rules.drafts.collision import CollisionDraft, Surface
 from cook_rules.drafts.vectors import dot
 from cook_rules.errors import CookError
-from cook_rules.kinds.bounds.hulls import box
+from cook_rules.kinds.bounds.cages import box
 from cook_rules.kinds.collision import CollisionSettings
 from cook_rules.kinds.collision.decompose import convex_pieces
 from cook_rules.kinds.collision.geometry import connected_pieces, volume, without_slivers

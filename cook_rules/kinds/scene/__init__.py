@@ -12,10 +12,10 @@ def _envelope(scene: Draft) -> bytes:
     return scene_envelope(scene)
 
 
-def _hull(envelopes: Sequence[Envelope]) -> bytes:
-    from cook_rules.kinds.bounds.scenes import scene_hull
+def _cage(envelopes: Sequence[Envelope]) -> bytes:
+    from cook_rules.kinds.bounds.scenes import scene_cage
 
-    return scene_hull(envelopes)
+    return scene_cage(envelopes)
 
 
 KIND = Kind(
@@ -23,6 +23,6 @@ KIND = Kind(
     plural="scenes",
     estimate=lambda scene: Estimate(0.3 + len(scene.entities) / 30, size=200 * len(scene.entities)),
     envelope=_envelope,
-    hull=_hull,
+    cage=_cage,
     builder_target="{stem}.scene",
 )

@@ -5,8 +5,8 @@ from functools import partial
 
 from cook_rules.drafts.collision import CollisionDraft
 from cook_rules.drafts.source import Linker, Note, Part
-from cook_rules.importers.models.collision.cast import Cast
 from cook_rules.importers.models.collision.marks import label_of, mark_of
+from cook_rules.importers.models.collision.roles import Roles
 from cook_rules.importers.models.collision.surfaces import Member, has_triangles, surface_of
 from cook_rules.importers.models.model import Model, OpenMesh, OpenScene
 from cook_rules.importers.models.motion import drop_morph_channels
@@ -30,7 +30,7 @@ def add_collision(model: Model, settings: ImportSettings) -> None:
     }
     for plan in plans:
         plan.attach(parts, inherited, asked)
-    placed = {mesh for plan in plans for mesh in plan.cast.meshes.values()}
+    placed = {mesh for plan in plans for mesh in plan.roles.meshes.values()}
     for mesh, shape in asked.items():
         if mesh not in placed and parts.can_shape(mesh):
             parts.add((Member(mesh, shape),), mesh)
@@ -80,23 +80,23 @@ class _Plan:
     """One scene's part in it."""
 
     def __init__(self, model: Model, scene: OpenScene, heeds_names: bool) -> None:
-        self._model, self._scene, self.cast = model, scene, Cast(scene, heeds_names)
-        self._entities, self._warn = self.cast.entities, model.source.warn
+        self._model, self._scene, self.roles = model, scene, Roles(scene, heeds_names)
+        self._entities, self._warn = self.roles.entities, model.source.warn
         self._proxies: dict[int, list[Member]] = defaultdict(list)  # that other entities give each
         self._own: dict[int, Member] = {}  # what an entity's own mark gives it
-        for number in self.cast.marks:
+        for number in self.roles.marks:
             self._place(number)
-        self._owners = set(self.cast.owners.values())
+        self._owners = set(self.roles.owners.values())
         for number, entity in enumerate(self._entities):  # a group's proxies stand for all that is in it
-            if entity.parent in self._owners and entity.parent not in self.cast.meshes:
+            if entity.parent in self._owners and entity.parent not in self.roles.meshes:
                 self._owners.add(number)
-        for name in self.cast.marked_empties() if heeds_names else ():
+        for name in self.roles.marked_empties() if heeds_names else ():
             self._warn(f"{name!r} has no mesh, so it gives no collision; make it a mesh, such as a cube")
 
     def _place(self, number: int) -> None:
         """A proxy that could not follow its owner, as when joints move that, keeps its shape for itself."""
-        mark, owner, entities = self.cast.marks[number], self.cast.owners.get(number), self._entities
-        member = Member(self.cast.meshes[number], mark.shape, mark.name if mark.is_unreal else "")
+        mark, owner, entities = self.roles.marks[number], self.roles.owners.get(number), self._entities
+        member = Member(self.roles.meshes[number], mark.shape, mark.name if mark.is_unreal else "")
         if mark.is_unreal and owner is None:
             self._warn(
                 f"{mark.name!r} names no mesh, so it collides by itself and is not drawn; "
@@ -112,12 +112,12 @@ class _Plan:
         self._own[number] = member
 
     def proxies_by_mesh(self) -> dict[str, Members]:
-        meshes, owners = self.cast.meshes, sorted(self._proxies, reverse=True)
+        meshes, owners = self.roles.meshes, sorted(self._proxies, reverse=True)
         return {meshes[owner]: tuple(self._proxies[owner]) for owner in owners if owner in meshes}
 
     def attach(self, parts: _Parts, inherited: dict[str, Members], asked: dict[str, str]) -> None:
         for number, entity in enumerate(self._entities):
-            mesh, mark = self.cast.meshes.get(number, ""), self.cast.marks.get(number)
+            mesh, mark = self.roles.meshes.get(number, ""), self.roles.marks.get(number)
             is_drawn = bool(mesh) and (not mark or mark.is_drawn)
             is_bare = is_drawn and not mark and number not in self._owners
             members = tuple(self._proxies.get(number) or (inherited.get(mesh, ()) if is_bare else ()))
@@ -130,17 +130,17 @@ class _Plan:
                     own = own._replace(palette=palette(self._entities, skin, number).tobytes())
                 members = (own, *members)
             if members:
-                label = "" if is_drawn else self.cast.name_of(number)
+                label = "" if is_drawn else self.roles.name_of(number)
                 name = parts.add(members, mesh or members[0].mesh, label)
                 entity.collision = self._scene.placeholder(name, "collision")
 
     def hide_proxies(self) -> set[str]:
         """Returns the meshes that the scene still draws."""
-        proxies = {number for number, mark in self.cast.marks.items() if not mark.is_drawn}
-        morphed = (number for number in proxies if self._model.mesh(self.cast.meshes[number]).draft.targets)
+        proxies = {number for number, mark in self.roles.marks.items() if not mark.is_drawn}
+        morphed = (number for number in proxies if self._model.mesh(self.roles.meshes[number]).draft.targets)
         drop_morph_channels(self._model, {self._entities[number].node for number in morphed})
         for entity in (self._entities[number] for number in proxies):
             entity.mesh, entity.materials, entity.weights, entity.skin = None, [], (), -1
         for look in self._scene.scene.variants:
             look.swaps = [swap for swap in look.swaps if swap.entity not in proxies]
-        return {mesh for number, mesh in self.cast.meshes.items() if number not in proxies}
+        return {mesh for number, mesh in self.roles.meshes.items() if number not in proxies}

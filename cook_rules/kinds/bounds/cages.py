@@ -1,4 +1,4 @@
-"""A hull is how far some points reach in 26 directions: to a cube's faces, edges and corners (a 26-DOP).
+"""A cage is how far some points reach in 26 directions: to a cube's faces, edges and corners (a 26-DOP).
 
 Unlike a box, it stays close to its points when it is turned. It lies along the last axis of an array, with
 the direction x, y, z at `13 + 9x + 3y + z`. So reversing that axis mirrors it.
@@ -35,15 +35,15 @@ def from_ranges(least: Array, most: Array) -> Array:
     return np.moveaxis(np.concatenate([-least[::-1], np.zeros_like(most[:1]), most]), 0, -1)
 
 
-def widened(hulls: Array, margin: float) -> Array:
+def widened(cages: Array, margin: float) -> Array:
     """For points that may be off by so much along each axis."""
-    return hulls + margin * np.abs(DIRECTIONS).sum(1)
+    return cages + margin * np.abs(DIRECTIONS).sum(1)
 
 
-def ranges(hulls: Array, rows: Array) -> tuple[Array, Array]:
-    """The least and most that rows of affine matrices make of any point in a hull.
+def ranges(cages: Array, rows: Array) -> tuple[Array, Array]:
+    """The least and most that rows of affine matrices make of any point in a cage.
 
-    `rows` has the axes row, column, hull, and then any of time. Each row is a sum of three neighbouring
+    `rows` has the axes row, column, cage, and then any of time. Each row is a sum of three neighbouring
     directions, with no negative factor, and so reaches no further than they do together.
     """
     sizes = np.abs(rows[:, :3]).swapaxes(0, 1)
@@ -51,8 +51,8 @@ def ranges(hulls: Array, rows: Array) -> tuple[Array, Array]:
     larger, smaller = np.maximum(x, y), np.minimum(x, y)
     first, second, third = np.maximum(larger, z), np.clip(z, smaller, larger), np.minimum(smaller, z)
     steps = [np.where(rows[:, axis] < 0, np.int8(-step), np.int8(step)) for axis, step in enumerate(_STEPS)]
-    centers = (_CENTER + len(DIRECTIONS) * np.arange(len(hulls))).reshape(-1, *[1] * (rows.ndim - 3))
-    flat, least, most = hulls.ravel(), rows[:, 3].copy(), rows[:, 3].copy()
+    centers = (_CENTER + len(DIRECTIONS) * np.arange(len(cages))).reshape(-1, *[1] * (rows.ndim - 3))
+    flat, least, most = cages.ravel(), rows[:, 3].copy(), rows[:, 3].copy()
     for threshold, factor in ((first, first - second), (second, second - third), (third, third)):
         along_x, along_y, along_z = (
             step * (size >= threshold) for step, size in zip(steps, sizes, strict=True)
@@ -63,13 +63,13 @@ def ranges(hulls: Array, rows: Array) -> tuple[Array, Array]:
     return least, most
 
 
-def moved(hulls: Array, matrices: Array) -> Array:
-    """Each hull after its matrix. Those have the axes row, column and hull."""
-    return from_ranges(*ranges(hulls, project(matrices)))
+def moved(cages: Array, matrices: Array) -> Array:
+    """Each cage after its matrix. Those have the axes row, column and cage."""
+    return from_ranges(*ranges(cages, project(matrices)))
 
 
-def corners_of(hull: Array) -> tuple[Array, Array]:
-    return -hull[..., ::-1][..., AXES], hull[..., AXES]
+def corners_of(cage: Array) -> tuple[Array, Array]:
+    return -cage[..., ::-1][..., AXES], cage[..., AXES]
 
 
 def box(least: Array, most: Array) -> tuple[float, ...] | None:

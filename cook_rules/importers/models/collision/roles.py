@@ -4,7 +4,7 @@ from cook_rules.importers.models.collision.marks import Mark, label_of, mark_of,
 from cook_rules.importers.models.model import OpenScene
 
 
-class Cast:
+class Roles:
     """`meshes`, `marks` and `owners` are by the place of an entity that has a mesh."""
 
     def __init__(self, scene: OpenScene, heeds_names: bool) -> None:

@@ -45,6 +45,7 @@ def summary(project, path="kit.glb"):
         ("A A.001 UCX_A_00 UBX_A_00.001 USP_A.002", {"A": "drawn hull sphere", "A.001": "drawn box"}),
         ("Rock_LOD0 Rock_LOD1 UCX_Rock_LOD0_00 UBX_Rock_01", {"Rock_LOD0": "drawn hull box"}),
         ("Rock ucx_ROCK1 usp_pistol", {"Rock": "drawn hull", "usp_pistol": "drawn"}),
+        ("USP_45 UCP_Vest_LOD0 UCP_Vest_LOD1", {"USP_45": "drawn", "UCP_Vest_LOD0": "drawn"}),
         ("A-col B-ConvCol.001", {"A-col": "drawn mesh", "B-ConvCol.001": "drawn hull"}),
         ("A A-colonly B-convcolonly", {"A": "drawn", "A-colonly": "mesh", "B-convcolonly": "hull"}),
         ("A-col UBX_A", {"A-col": "drawn mesh box"}),
@@ -69,6 +70,32 @@ def test_a_proxy_without_an_owner_or_a_mesh_is_warned_of(project):
     said = cook(project, model).err
     assert "'UCX_Stone' names no mesh" in said and "'Empty-colonly' has no mesh" in said
     assert summary(project) == {"Rock": "drawn", "UCX_Stone": "hull"}
+
+
+def test_an_empty_with_a_prefix_is_an_ordinary_group(project):
+    model = kit("Rock", "UCX_Rock")
+    model.add("nodes", {"name": "UCX_All", "children": [1]})
+    assert not cook(project, model).err
+    assert summary(project) == {"Rock": "drawn hull"}
+
+
+def test_copies_of_a_prop_with_copies_of_its_proxy_share_a_collision(project):
+    model = kit("Rock", "UCX_Rock_00")
+    for original in model["nodes"][:2]:
+        model.add("nodes", original | {"name": original["name"] + ".001", "translation": [4, 0, 0]})
+    cook(project, model)
+    assert summary(project) == {"Rock": "drawn hull", "Rock.001": "drawn hull"}
+    assert [path for path in project.records if "#collision" in path] == ["kit.glb#collision/Rock"]
+
+
+def test_a_level_holds_what_only_began_as_a_proxy_and_no_proxy_in_small_letters(project):
+    model = kit("Body", "ucx_Rock")
+    model.add("nodes", {"name": "Rock_LOD0", "children": [0, 1]})
+    model.solid("Rock_LOD1", mesh_name="UCX_Rock.001")
+    cook(project, model)
+    assert summary(project) == {"Body": "drawn", "Rock_LOD0": "hull"}
+    (primitive,) = project.load("kit.glb#mesh/Body").primitives
+    assert [len(lod.indices) for lod in primitive.lods] == [36, 36]
 
 
 def test_a_meshs_name_counts_unless_a_node_has_only_kept_it(project):

@@ -17,6 +17,7 @@ from cook_rules.importers.settings import ImportSettings
 from pakformat.payloads.material import encode_material, load_material
 from tests.support.fbx import Y_UP, Z_UP_CENTIMETRES, Fbx, properties
 from tests.support.samples import image, rule, solid
+from tests.support.tools import node
 from zpkg_tools.gltf_factors import stated_factors
 
 pytest.importorskip("ufbx")
@@ -310,6 +311,15 @@ def test_every_colour_set_is_carried():
     fbx.node("m", {}, fbx.triangle("m", colors=[(1, 0, 0, 1), (0, 1, 0, 0.5)]))
     attributes = imported(fbx.data()).mesh["m"].attributes
     assert [attributes[name][0].tolist() for name in ("color", "color1")] == [[1, 0, 0, 1], [0, 1, 0, 0.5]]
+
+
+def test_colours_keep_their_range_until_gltf_forbids_it(project):
+    fbx = Fbx()
+    fbx.node("m", {}, fbx.triangle("m", colors=[(4, -1, 0.5, 1)]))
+    project.write({"a.fbx": fbx.data()}).cook()
+    assert project.load("a.fbx#mesh/m").primitives[0].attribute("color").data[0].tolist() == [4, -1, 0.5, 1]
+    project.zpkg("export", "a.fbx", "-o", "a.glb")
+    assert node("validate.js", project.root / "a.glb") == {}
 
 
 TURNED = {"Lcl Rotation": (10, 20, 30), "Lcl Translation": (1, 2, 3), "Lcl Scaling": (2, 3, -4)}

@@ -145,6 +145,8 @@ class MeshExporter:
         values = attribute.values()
         if attribute.semantic in ("normal", "tangent") and attribute.data.dtype != np.float32:
             values[:, :3] /= np.maximum(np.linalg.norm(values[:, :3], axis=1, keepdims=True), 1e-6)
+        if attribute.semantic == "color":  # glTF allows any range only in the later sets
+            values = values.clip(0, 1)
         return self._out.accessor(values, VERTICES, bounded=attribute.semantic == "position")
 
 

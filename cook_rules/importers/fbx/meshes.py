@@ -40,7 +40,7 @@ def read_mesh(
         attributes = {name: _without_residue(values) for name, values in attributes.items()}
     for number, color_set in enumerate(mesh.color_sets):
         semantic = join_semantic("color", number)
-        attributes[semantic] = np.clip(_read_set(source, color_set.vertex_color, semantic, label), 0, 1)
+        attributes[semantic] = _read_set(source, color_set.vertex_color, semantic, label)
     uvs = [_read_set(source, own.vertex_uv, f"uv{number}", label) for number, own in enumerate(mesh.uv_sets)]
     for values in uvs:
         values[:, 1] = 1 - values[:, 1]  # FBX's V runs upwards

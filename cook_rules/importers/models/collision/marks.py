@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 _PREFIXES = {"UCX": "hull", "UBX": "box", "USP": "sphere", "UCP": "capsule"}
+_NEVER_INNOCENT = ("UCX", "UBX")  # USP is also a pistol, and UCP a camouflage
 _UNREAL = re.compile(f"({'|'.join(_PREFIXES)})_(.*)", re.I | re.S)
 # Godot looks past what numbers a copy. It takes `_col` too, which too many ordinary names end in.
 _GODOT = re.compile(r"-(conv)?col(only)?([\d._ ]*)$", re.I)
@@ -22,10 +23,11 @@ class Mark(NamedTuple):
 
 def mark_of(name: str) -> Mark | None:
     if found := _UNREAL.match(name):
-        return Mark(name, found[2], _PREFIXES[found[1].upper()], False, True, found[1].isupper())
+        shape, is_certain = _PREFIXES[found[1].upper()], found[1] in _NEVER_INNOCENT
+        return Mark(name, found[2], shape, is_drawn=False, is_unreal=True, is_certain=is_certain)
     if found := _GODOT.search(name):
-        stem = name[: found.start()] + found[3]
-        return Mark(name, stem, "hull" if found[1] else "mesh", not found[2], False, True)
+        stem, shape = name[: found.start()] + found[3], "hull" if found[1] else "mesh"
+        return Mark(name, stem, shape, is_drawn=not found[2], is_unreal=False, is_certain=True)
     return None
 
 

@@ -22,12 +22,15 @@ class Roles:
     def name_of(self, number: int) -> str:
         return self.entities[self._namers[number]].name
 
+    def marks_of_nodes(self) -> dict[int, Mark]:
+        """Without those from meshes' names, as a LOD may have begun as a copy of a proxy."""
+        return {number: mark for number, mark in self.marks.items() if mark.name == self.name_of(number)}
+
     def marked_empties(self) -> list[str]:
-        """The names of the would-be proxies that have no mesh, but for those that LODs have left."""
+        """The names of those that Godot would make a shape of. With Unreal's prefix, an empty only groups others."""
         filled = {self._namers[number] for number in self.meshes}
         marks = (mark_of(entity.name) for n, entity in enumerate(self.entities) if n not in filled)
-        proxies = (mark.name for mark in marks if mark and mark.is_certain and not mark.is_drawn)
-        return [name for name in proxies if owner_key(name) == name.casefold()]
+        return [mark.name for mark in marks if mark and not (mark.is_unreal or mark.is_drawn)]
 
     def _find_marks(self) -> dict[int, Mark]:
         """A mesh's name is weaker than its node's, as a copy of a node keeps it."""

@@ -55,15 +55,17 @@ class _Parts:
 
     def add(self, members: Members, mesh: str, label: str = "") -> str:
         """Returns its name. It takes the settings of `mesh`, and that one's name unless there is a label."""
-        if (members, mesh) not in self._names:
-            name = self._names[members, mesh] = self._unique("collision", label or mesh.removeprefix("mesh/"))
+        # A copy of a prop has copies of its proxies, which differ only in their names.
+        key = (mesh, *((member._replace(proxy=""), bool(member.proxy)) for member in members))
+        if key not in self._names:
+            name = self._names[key] = self._unique("collision", label or mesh.removeprefix("mesh/"))
             settings, shapes = self._settings_of(mesh, name), {member.shape for member in members}
             may_have_hulls = shapes - {"box", "mesh"} or any(member.proxy for member in members)
             limits = [("hull_vertices", settings.hull_vertices)] if may_have_hulls else []
             limits += [("max_hulls", settings.max_hulls)] if "hulls" in shapes else []
             opened = [(member, self._model.mesh(member.mesh)) for member in members]
             self._model.parts[name] = Part("collision", name, partial(_draft, opened), implied=tuple(limits))
-        return self._names[members, mesh]
+        return self._names[key]
 
     def _settings_of(self, mesh: str, collision: str) -> ImportSettings:
         model = self._model
@@ -77,7 +79,7 @@ def _draft(members: list[tuple[Member, OpenMesh]], _: Linker) -> CollisionDraft:
 
 
 class _Plan:
-    """One scene's part in it."""
+    """Which meshes give each of one scene's entities its shapes."""
 
     def __init__(self, model: Model, scene: OpenScene, heeds_names: bool) -> None:
         self._model, self._scene, self.roles = model, scene, Roles(scene, heeds_names)
@@ -116,10 +118,11 @@ class _Plan:
         return {meshes[owner]: tuple(self._proxies[owner]) for owner in owners if owner in meshes}
 
     def attach(self, parts: _Parts, inherited: dict[str, Members], asked: dict[str, str]) -> None:
+        """`inherited` has each mesh's proxies, and `asked` the shape that its settings ask for."""
         for number, entity in enumerate(self._entities):
             mesh, mark = self.roles.meshes.get(number, ""), self.roles.marks.get(number)
             is_drawn = bool(mesh) and (not mark or mark.is_drawn)
-            is_bare = is_drawn and not mark and number not in self._owners
+            is_bare = is_drawn and not mark and number not in self._owners  # no name gives it a shape
             members = tuple(self._proxies.get(number) or (inherited.get(mesh, ()) if is_bare else ()))
             own = self._own.get(number)
             if is_bare and not members and mesh in asked:

@@ -51,7 +51,7 @@ class Planner:
             plan = Plan(self._member(first).name, first, self._skin_of(first))
         elif any(self._member(entity).draft.targets for entity in finest.meshes):
             raise Unmergeable("the finest level is several meshes, and some have morph targets")
-        elif any(self._tree.mark_of(entity) for entity in finest.meshes if entity != finest.top):
+        elif any(entity in self._tree.marks for entity in finest.meshes if entity != finest.top):
             raise Unmergeable("the finest level is several meshes, and some are marked for collision")
         else:
             name = UniqueNames()("mesh", self._tree.name_of(finest.top))

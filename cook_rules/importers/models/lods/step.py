@@ -5,6 +5,7 @@ No entity is removed, so clips and children keep their places. A level that cann
 
 from collections.abc import Sequence
 
+from cook_rules.importers.models.collision.roles import Roles
 from cook_rules.importers.models.lods.groups import Group, may_name_levels, named_groups
 from cook_rules.importers.models.lods.meshes import MergedMesh
 from cook_rules.importers.models.lods.plans import Level, Plan, Planner
@@ -57,7 +58,7 @@ class _Merger:
         self.nodes_that_morphed: set[int] = set()
         self._model, self._open, self._by_name = model, scene, by_name
         self._entities = scene.scene.entities
-        self._tree = Tree(self._entities, by_name)
+        self._tree = Tree(self._entities, Roles(scene, by_name).marks_of_nodes())
         self._planner = Planner(model, scene, self._tree, motion)
         self._merged: set[int] = set()  # the entities whose meshes are in a plan
         self._refused: list[tuple[Level, Level, str]] = []  # a level, its finest, and why
@@ -147,9 +148,8 @@ class _Merger:
                 for entity in left - needed:
                     self._entities[entity].hidden = True
                 emptied |= left & needed  # to hide it would hide the finest, which is beneath it
-        coarser = [each for plan in self.plans for each in plan.levels[1:]] + [
-            each for each, _, _ in self._refused
-        ]
+        coarser = [level for plan in self.plans for level in plan.levels[1:]]
+        coarser += [level for level, _, _ in self._refused]
         for top in {level.top for level in coarser} - needed:
             self._entities[top].hidden = True
         for look in self._open.scene.variants:

@@ -1,8 +1,8 @@
 """A scene's hierarchy, as the step that merges levels of detail asks about it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-from cook_rules.importers.models.collision.marks import Mark, mark_of
+from cook_rules.importers.models.collision.marks import Mark
 from pakformat.arrays import Array
 from pakformat.schema.scene import Entity
 
@@ -19,13 +19,12 @@ def required(matrix: Array | None) -> Array:
 
 
 class Tree:
-    def __init__(self, entities: list[Entity], heeds_names: bool) -> None:
-        self.entities = entities
+    def __init__(self, entities: list[Entity], marks: Mapping[int, Mark]) -> None:
+        self.entities, self.marks = entities, marks  # what names say of collision, by entity
         self._children: list[list[int]] = [[] for _ in entities]
         for number, entity in enumerate(entities):
             if entity.parent >= 0:
                 self._children[entity.parent].append(number)
-        self._heeds_names = heeds_names
 
     def lineage(self, entity: int) -> list[int]:
         """The entity, and then each above it."""
@@ -43,17 +42,12 @@ class Tree:
         """An entity that an importer added has none, and goes by its parent's."""
         return next(filter(None, (self.entities[above].name for above in self.lineage(entity))), "")
 
-    def mark_of(self, entity: int) -> Mark | None:
-        """What its name says of collision."""
-        mark = mark_of(self.name_of(entity)) if self._heeds_names else None
-        return mark if mark and mark.is_certain else None
-
     def meshes_in(self, top: int, apart: Collection[int] = ()) -> list[int]:
         """The entities with meshes at or beneath `top`, without collision proxies and the branches set `apart`."""
         found, pending = [], [top]
         while pending:
             entity = pending.pop()
-            if self.entities[entity].mesh and ((mark := self.mark_of(entity)) is None or mark.is_drawn):
+            if self.entities[entity].mesh and ((mark := self.marks.get(entity)) is None or mark.is_drawn):
                 found.append(entity)
             pending += (child for child in reversed(self._children[entity]) if child not in apart)
         return found

@@ -147,6 +147,16 @@ def test_a_mutated_catalogue_is_refused_or_gives_one_that_loads():
         ("{name}", "{nom}", "", False),
         ("%1 of %2", "%2 von %1", "", True),
         ("%1 of %2", "%1", "", False),
+        ("%1 of %2.", "%2 von %1.", "", True),
+        ("Open %1.", "Öffnen.", "", False),
+        ("From %1", "%1es", "", True),
+        ("%1s left", "noch %1 s", "qt-format", True),
+        ("%d%% done", "%d% fertig", "c-format", False),
+        ("%d percent", "%d %", "", False),
+        ("%s: 100%", "%s: 100 %", "", True),
+        ("100% zoom", "100%-os", "", True),
+        ("%Y-%m-%d", "%e. %B %Y", "", True),
+        ("Page 1: %s", "第1%s页", "", True),
     ],
 )
 def test_placeholders_that_differ_get_a_warning(source, translation, flags, agrees):

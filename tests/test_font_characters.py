@@ -1,10 +1,12 @@
 """Which characters a font gets, what is said of those that it lacks, and when it is cooked again."""
 
 import random
+import sys
 
 import pytest
 
 from cook_rules.drafts.source import Source
+from cook_rules.importers.fonts import parts
 from cook_rules.importers.fonts.parts import measure
 from cook_rules.parsing.characters import parse_characters
 from tests.support.catalogues import RUSSIAN, catalogue, entry
@@ -84,9 +86,9 @@ def test_only_a_new_character_cooks_it_again(tmp_path, mode, parts):
 def test_a_locale_chooses_each_fonts_text(tmp_path):
     rules = rule("{locale}.ttf", font="subset", characters_from="text/{locale}.txt")
     texts = {"text/ru.txt": "а", "text/pt_BR.txt": "ã"}
-    tree = tree_with(tmp_path, {"cook.toml": rules, "ru.ttf": CYRILLIC, "pt_BR.ttf": font("ãé")} | texts)
+    tree = tree_with(tmp_path, {"cook.toml": rules, "ru.ttf": CYRILLIC, "pt-BR.ttf": font("ãé")} | texts)
     assert not tree.problems
-    assert sorted(tree.write({"text/pt_BR.txt": "ãé"}).update()) == ["pt_BR.ttf", "text/pt_BR.txt"]
+    assert sorted(tree.write({"text/pt_BR.txt": "ãé"}).update()) == ["pt-BR.ttf", "text/pt_BR.txt"]
 
 
 @pytest.mark.parametrize("mode", ["sdf", "subset"])
@@ -144,3 +146,10 @@ def test_any_history_ends_as_a_cold_update_does(tmp_path):
         tree.write({name: chance.choice(choices[name]) for name in chance.sample(sorted(choices), 2)})
         (tree.reopen() if chance.random() < 0.2 else tree).update()
         assert state_of(tree.graph) == state_of(tree.cold())
+
+
+def test_a_missing_extra_is_one_error_however_many_catalogues_are_listed(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "polib", None)
+    monkeypatch.setattr(parts, "library_versions", lambda *names: dict.fromkeys(names, ""))
+    (problem,) = tree_with(tmp_path, {"text/de.po": "", "text/fr.po": ""}, font="sdf").problems
+    assert problem.startswith("a.ttf: the setting font needs")

@@ -198,6 +198,11 @@ def test_a_table_that_would_lead_a_game_astray_is_damaged(cooked):
 TINY = font("AB")
 
 
+def emptied(data, tag):
+    length = data.index(tag.encode()) + 12
+    return data[:length] + bytes(4) + data[length + 4 :]
+
+
 @pytest.mark.parametrize(
     ("data", "settings", "said"),
     [
@@ -211,6 +216,8 @@ TINY = font("AB")
         (spoiled(TINY, "glyf"), {"font": "subset"}, "cannot be read"),
         (spoiled(TINY, "cmap"), {}, "its cmap table gives no"),
         (without(TINY, "glyf", "loca"), {}, "it has no outlines to bake"),
+        (emptied(TINY, "glyf"), {}, 'it has no outlines to bake; pack it whole with font = "copy"'),
+        (emptied(TINY, "glyf"), {"font": "subset"}, "it has no outlines or colour bitmaps"),
         (colored(), {}, 'its U+0041 is in colour, and a page has one channel; set font = "subset"'),
         (font("A", fsType=0x100), {"font": "subset"}, "its maker forbids subsetting"),
         (FONTS["cross.ttc"], {"font_face": 2}, "it has no face 2; set font_face to 0 for Tiny, 1 for Tiny"),

@@ -41,8 +41,10 @@ def with_locale(value: object, locale: str) -> Any:
 
 
 def spelled_for(setting: str, matched: str) -> str:
-    """A chunk's name is the same for pt-BR and pt_BR, and has no @. Any other setting may name a file by it."""
+    """A chunk's name is the same for pt-BR and pt_BR, and has no @. Patterns match both. Other settings name a file."""
     locale = parse_locale(matched)
     if setting == "chunk":
         return locale.replace("@", "-")
+    if setting == "characters_from":
+        return locale.replace("_", "[_-]")
     return locale.replace("_", "-") if "-" in matched else locale

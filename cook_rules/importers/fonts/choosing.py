@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cook_rules.drafts.font import Face
 from cook_rules.errors import CookError
-from cook_rules.importers.fonts.opening import OUTLINES
+from cook_rules.importers.fonts.opening import has_outlines
 from cook_rules.importers.fonts.rasterizer import Extent, Rasterizer
 from cook_rules.importers.fonts.wanted import is_invisible, is_mark, is_space
 from pakformat.schema.font import REPLACEMENT
@@ -30,8 +30,9 @@ def choose_glyphs(faces: list[Face], characters: set[int], size: int) -> dict[in
     main = faces[0]
     chosen = {character: Choice(main, 0, _NOTHING, 0) for character in characters if is_invisible(character)}
     for face in faces:
-        if not face.tags & OUTLINES:
-            raise CookError(f"it has no outlines to bake; {_CURE}", file=face.path)
+        if not has_outlines(face):
+            cure = _CURE if face.tags & {"CBDT", "sbix"} else 'pack it whole with font = "copy"'
+            raise CookError(f"it has no outlines to bake; {cure}", file=face.path)
         glyphs = {c: glyph for c in characters.difference(chosen) if (glyph := face.glyph_of(c))}
         chosen |= _measured(face, glyphs | ({REPLACEMENT: 0} if face is main else {}), size)
     for space in filter(is_space, characters.difference(chosen)):

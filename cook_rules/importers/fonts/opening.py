@@ -15,7 +15,6 @@ from cook_rules.importers.settings import ImportSettings
 _MAGICS = (b"\0\1\0\0", b"OTTO", b"true", b"ttcf")
 _NEEDED = ("cmap", "head", "hhea", "hmtx", "maxp")
 _MAX_UNPACKED = 1 << 29
-OUTLINES = {"glyf", "CFF ", "CFF2"}
 
 
 def open_faces(source: Source, settings: ImportSettings, takes_glyphs: bool) -> list[Face]:
@@ -33,6 +32,11 @@ def open_faces(source: Source, settings: ImportSettings, takes_glyphs: bool) -> 
             raise Misconfigured(f"its fallback {path} is no file that is cooked; correct that path")
         faces.append(_open(fallback, 0, settings.font_axes))
     return faces
+
+
+def has_outlines(face: Face) -> bool:
+    """A font of bitmaps may have an empty glyf table."""
+    return any(len(face.shaper.face.reference_table(tag)) for tag in ("glyf", "CFF ", "CFF2"))
 
 
 def _open(source: Source, number: int, axes: Axes) -> Face:

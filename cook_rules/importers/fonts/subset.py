@@ -5,7 +5,7 @@ import unicodedata
 from cook_rules.drafts.font import Face, TypefaceDraft
 from cook_rules.drafts.source import Part, Source
 from cook_rules.errors import CookError
-from cook_rules.importers.fonts.opening import OUTLINES, open_faces
+from cook_rules.importers.fonts.opening import has_outlines, open_faces
 from cook_rules.importers.fonts.rasterizer import Rasterizer
 from cook_rules.importers.fonts.wanted import JAMO, Wanted
 from cook_rules.importers.settings import ImportSettings
@@ -31,7 +31,7 @@ def subset_part(source: Source, settings: ImportSettings) -> Part:
     kept = _with_other_forms(face, wanted.characters)
     selectors = set(face.shaper.face.variation_selectors)
     draft = TypefaceDraft(face, sorted(c for c in kept if face.glyph_of(c) or c in selectors))
-    if face.tags & OUTLINES:
+    if has_outlines(face):
         with Rasterizer(face, size=16) as rasterizer:  # HarfBuzz would pass a damaged outline on
             for character in draft.characters:
                 rasterizer.measure(face.glyph_of(character))
@@ -44,7 +44,7 @@ def _require_cuttable(face: Face) -> None:
         raise CookError(f"its maker forbids subsetting, in its fsType; {cure}, or get a copy that allows it")
     if face.tags & {"morx", "mort", "Silf"} and "GSUB" not in face.tags:
         raise CookError(f"it is shaped by AAT or Graphite tables, which cannot be cut down; {cure}")
-    if not face.tags & {*OUTLINES, "CBDT", "sbix"}:
+    if not (has_outlines(face) or face.tags & {"CBDT", "sbix"}):
         raise CookError(f"it has no outlines or colour bitmaps, so it cannot be cut down; {cure}")
 
 

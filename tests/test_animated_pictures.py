@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from cook_rules.config.request import Input
 from cook_rules.errors import CookError
 from cook_rules.importers.images import gif as gif_reader
+from cook_rules.importers.images.opening import open_image
 from tests.support.animations import (
     FLAMES,
     animated,
@@ -15,7 +17,8 @@ from tests.support.animations import (
     random_gif,
     visible,
 )
-from tests.support.containers import cook, opened
+from tests.support.containers import cook, ktx2, opened
+from tests.support.graphs import Tree
 from tests.support.samples import pixels, rule
 
 DOT = np.full((1, 1, 4), 255, np.uint8)
@@ -121,3 +124,19 @@ def test_what_takes_one_picture_gets_the_first_frame_and_a_warning(project):
     assert len(warnings) == 2
     assert any("used.png" in line and "a material gets only its first frame" in line for line in warnings)
     assert any("listed.png is animated" in line for line in warnings)
+
+
+def test_a_ktx2_files_own_times_get_a_note():
+    open_image(ktx2(37, [bytes(4)], KTXanimData="\1" * 11), (said := []).append)
+    assert "not the times in its KTXanimData" in said[0]
+
+
+@pytest.mark.parametrize("is_one_asset", [False, True])
+def test_a_builders_sprite_setting_with_no_atlas_gets_a_note(tmp_path, is_one_asset):
+    settings = (("frame_rate", 12.0),)
+    one = Input(str(tmp_path / "assets"), "a.png", kind="texture", settings=settings)
+    tree = Tree(tmp_path, (one,) if is_one_asset else None).write({"a.png": FIRE})
+    tree.graph.asked = tree.request._replace(settings=() if is_one_asset else settings)
+    tree.update()
+    (problem,) = tree.problems
+    assert "the Builder's frame_rate does nothing" in problem

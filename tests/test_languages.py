@@ -10,7 +10,7 @@ from pakformat.payloads import load_languages, load_strings
 from tests.support.catalogues import RUSSIAN, catalogue, entry
 from tests.support.graphs import Tree, state_of
 from tests.support.project import Project, run
-from tests.support.samples import rule, solid
+from tests.support.samples import atlas, rule, solid
 from tests.support.tools import SANITIZE, compile_c, posix_only
 
 ARABIC = "nplurals=6; plural=n==0 ? 0 : n==1 ? 1 : n==2 ? 2 : n%100>=3 && n%100<=10 ? 3 : n%100>=11 ? 4 : 5;"
@@ -223,7 +223,7 @@ def test_the_list_follows_the_files_and_is_kept_under_roots(tmp_path):
     ("table", "message"),
     [
         (rule(["{locale}.po", "*.txt"], chunk="{locale}"), "not all of its patterns hold {locale}"),
-        (rule("*.po", chunk="{locale}"), "chunk must be a name"),
+        (rule("*.po", chunk="{locale}"), "only in a rule whose patterns hold it"),
         (rule("{locale}.po", chunk="a b {locale}"), "chunk must be a name"),
         (rule("*.glb#mesh/{locale}", chunk="{locale}"), "put it before the #"),
         (rule("*.po", locale="German"), 'locale must be a locale such as "de"'),
@@ -250,3 +250,30 @@ def test_a_catalogue_with_no_locale_in_its_path_is_held_to_itself(project):
         ("fr_CA", 1, 2),
     ]
     assert "languages.zlang" not in project.records
+
+
+PICTURE, BY_LOCALE = solid((1, 2, 3)), rule("*_{locale}.*", chunk="{locale}")
+
+
+@pytest.mark.parametrize(
+    ("files", "rules", "listed"),
+    [
+        ({"a_de.png": PICTURE}, atlas("a.atlas", "*.png") + BY_LOCALE, {}),
+        ({"a.png": PICTURE}, atlas("a_de.atlas", "*.png") + BY_LOCALE, {"de": ["de"]}),
+        (
+            {"a.scene.json": {"references": ["a_de.txt"], "entities": []}, "a_de.txt": "a", "a_fr.txt": "b"},
+            'roots = "a.scene.json"\n' + rule("a_{locale}.txt", audio="copy"),
+            {"de": []},
+        ),
+    ],
+    ids=["a sprite", "an atlas", "what a root reaches"],
+)
+def test_the_list_has_only_and_all_that_ships(tmp_path, files, rules, listed):
+    tree = Tree(tmp_path).write(files | {"cook.toml": rules})
+    tree.update()
+    assert (json.loads(tree.graph.files["languages.zlang"].made), tree.problems) == (listed, [])
+
+
+def test_no_rule_sends_the_list_to_a_chunk(project):
+    project.write({"a_de.txt": "a", "cook.toml": rule("**", chunk="main") + BY_LOCALE}).cook()
+    assert [own.locale for own in project.load("languages.zlang").languages] == ["de"]

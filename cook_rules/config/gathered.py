@@ -29,8 +29,8 @@ class Member(NamedTuple):
 @dataclass(frozen=True)
 class Gathered(ABC):
     importer: ClassVar[Importer]
-    # A file that matches is a member only if this reads it. With None, it only lists its members: they may be of any
-    # sort and folder, are not measured, and ship by themselves. No asset refers to such a list, so it is always kept.
+    # A file that matches is a member only if this reads it. With None, it describes the release: its members are the
+    # assets that ship, so it is composed after they are chosen. No asset refers to it, and the base pak always has it.
     member_importer: ClassVar[Importer | None]
     noun: ClassVar[str]  # these two are for messages
     member_noun: ClassVar[str]
@@ -62,10 +62,10 @@ class GatheredAssets(dict[str, Gathered]):
                 cause = f"two tables have the path {gathered.path}, as lookups ignore letter case"
                 problems.append(Problem(file, f"{cause}; change one", MISCONFIGURED))
         self._all = list(self.values())
+        self.of_release = {folded for folded, own in self.items() if not own.member_importer}
         self._matching = Globs((n, text) for n, own in enumerate(self._all) for text in own.patterns)
         self._excluding = Globs((n, text) for n, own in enumerate(self._all) for text in own.excluded)
 
     def matching(self, folder: int, path: str) -> list[Gathered]:
         numbers = (n for n in self._matching.matching(path) if n not in self._excluding.matching(path))
-        found = (self._all[n] for n in numbers)
-        return [own for own in found if own.folder == folder or not own.member_importer]
+        return [self._all[n] for n in numbers if self._all[n].folder == folder]

@@ -38,15 +38,10 @@ class Globs:
         return tuple(sorted(found))
 
 
-def file_pattern(pattern: str) -> str:
-    """Without what a pattern with `{locale}` asks of a part's name."""
-    before, placeholder, after = pattern.partition(PLACEHOLDER)
-    return before + placeholder + after.partition("#")[0]
-
-
 def locale_in(pattern: str, path: str) -> str:
     """What the pattern's `{locale}` matches in a file's path."""
-    found = _compile(file_pattern(pattern)).search(path)
+    before, placeholder, after = pattern.partition(PLACEHOLDER)
+    found = _compile(before + placeholder + after.partition("#")[0]).search(path)  # with no part's name
     return found["locale"] if found else ""
 
 

@@ -1,4 +1,4 @@
-"""The list of a release's languages, which a cook gathers from the files that its rules give a locale."""
+"""The list of a release's languages, which a cook gathers from the assets that ship and that its rules give a locale."""
 
 import json
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class LanguageList(Gathered):
         chunks: dict[str, set[str]] = {}
         for given in (member.given() for member in members):
             if locale := given.get("locale"):
-                chunks.setdefault(locale, set()).add(given.get("chunk", ""))
+                chunks.setdefault(locale, set()).add(given["chunk"])
         return json.dumps({locale: sorted(own - {""}) for locale, own in sorted(chunks.items())}).encode(), []
 
     def paths_read(self, source: bytes, part: int) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from cook_rules.config.cook_toml import Config, load_config, merged_tiers
 from cook_rules.config.gathered import Gathered, GatheredAssets
-from cook_rules.config.globs import Globs, expression_of, file_pattern, locale_in, start_of_files
+from cook_rules.config.globs import Globs, expression_of, locale_in, start_of_files
 from cook_rules.config.languages import PATH, LanguageList
 from cook_rules.config.presets import PRESETS
 from cook_rules.config.request import Input, Request
@@ -209,16 +209,10 @@ class Rulebook:
         for number, folder in enumerate(self.folders):
             for gathered in folder.config.gathered if folder.is_examined else ():
                 yield replace(gathered, folder=number), folder.config.file
-        giving = [
-            (number, folder.config.file, file_pattern(pattern))
-            for number, folder in enumerate(self.folders)
-            for rule in folder.config.rules
-            for pattern in rule.patterns
-            if rule.locale and folder.is_packed
-        ]
-        if giving:
-            number, file, _ = giving[0]
-            yield LanguageList(PATH, tuple(pattern for *_, pattern in giving), (), folder=number), file
+        for number, folder in enumerate(self.folders):
+            if folder.is_packed and any(rule.locale for rule in folder.config.rules):
+                yield LanguageList(PATH, (), (), folder=number), folder.config.file
+                break
 
     def _find_lineage(self, request: Request, tiers: Tiers) -> tuple[str, ...]:
         try:

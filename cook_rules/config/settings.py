@@ -14,11 +14,13 @@ from cook_rules.kinds.registry import KINDS
 from cook_rules.parsing import values as parse
 from cook_rules.parsing.settings import Setting, fields_of
 from pakformat.container import layout
+from pakformat.locales import PLACEHOLDER
 
 
 def _chunk(value: object) -> str:
     if not re.fullmatch(r"[a-z0-9_-]{0,64}", name := str(value).strip().lower()):
-        raise ValueError("a name of letters, digits, _ and -")
+        proviso = f", with {PLACEHOLDER} only in a rule whose patterns hold it" if PLACEHOLDER in name else ""
+        raise ValueError(f"a name of letters, digits, _ and -{proviso}")
     return name
 
 
@@ -59,6 +61,10 @@ def member_setting(given: Mapping[str, Any]) -> str | None:
 def unheeded_by_pattern(pattern: str, name: str) -> str:
     cause = f"the [[rule]] pattern {pattern!r} matches no sprite, so its {name} does nothing"
     return f"{cause}; match pictures that an [[atlas]] holds"
+
+
+def unheeded_argument(name: str) -> str:
+    return f"the Builder's {name} does nothing, as that is for a picture that an [[atlas]] holds"
 
 
 def unheeded_in_sidecar(importer: Importer, pinned: Mapping[str, Any]) -> list[str]:

@@ -196,8 +196,7 @@ class Examination:
         graph, file = self._graph, self._graph.files[folded]
         problems += self._remarks.pop(folded, ())
         is_broken = any(problem.is_error for problem in problems)
-        gathered = graph.rulebook.gathered.get(folded)
-        names = dict.fromkeys(self._members.get(folded, ()), bool(gathered and gathered.member_importer))
+        names = dict.fromkeys(self._members.get(folded, ()), True)
         for read in reads:
             tried: list[str] = []
             try:

@@ -116,7 +116,8 @@ def _spelling(graph: Graph, number: int, name: str, stamp: Stamp) -> _Spelling:
 
 def _gathered_spelling(gathered: Gathered, rivals: list[_Spelling]) -> _Spelling:
     path, is_taken = gathered.path, any(not rival.is_left_out for rival in rivals)
-    fault = f"a file and the {gathered.noun} both have this path; rename the file, or change the path in {CONFIG_NAME}"
+    other_cure = f", or change the path in {CONFIG_NAME}" if gathered.member_importer else ""
+    fault = f"a file and the {gathered.noun} both have this path; rename the file{other_cure}"
     return _Spelling(False, gathered.folder, disk_name(path), path, (), fault * is_taken, (0, 0, 0, 0))
 
 

@@ -5,18 +5,19 @@ members, and it reads them as any importer reads another file. So it has parts, 
 """
 
 import hashlib
+import os
 from collections.abc import Iterator
 from typing import Any
 
 from cook_rules.config.gathered import Gathered, Member
 from cook_rules.config.globs import Globs
-from cook_rules.config.settings import member_setting, unheeded_by_pattern
+from cook_rules.config.settings import member_setting, unheeded_argument, unheeded_by_pattern
 from cook_rules.config.sidecar import Sidecar
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, WARNING, Misconfigured, Problem
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Asset, File
-from cook_rules.graph.rules import choose_importer, rules_of_file, rules_of_part
+from cook_rules.graph.rules import choose_importer, rules_of_part
 from cook_rules.importers.registry import Importer
 from cook_rules.kinds.kind import Traits
 from cook_rules.kinds.registry import KINDS
@@ -30,7 +31,7 @@ def touched_members(graph: Graph, dirty: set[str]) -> dict[str, list[str]]:
     for name in dirty.difference(declared):
         if (file := graph.files.get(name)) and file.is_examined:
             for gathered in declared.matching(file.spellings[0][0], file.path):
-                if gathered.member_importer in (None, _present_importer(graph, name)):
+                if gathered.member_importer is _present_importer(graph, name):
                     fresh[gathered.path.casefold()].append(name)
     for folded in declared:
         before = graph.files[folded].looked_up
@@ -50,13 +51,11 @@ def _present_importer(graph: Graph, folded: str) -> Importer:
 
 def compose(graph: Graph, folded: str, names: list[str], sidecar: Sidecar | None) -> list[Problem]:
     """Gives the row its source, unless one of the problems is an error."""
-    gathered, row, files = graph.rulebook.gathered[folded], graph.files[folded], graph.files.many(names)
+    gathered, row = graph.rulebook.gathered[folded], graph.files[folded]
     if gathered.member_importer:
         members, problems = _measured(graph, gathered, names)
     else:
-        has_roots, selecting = graph.rulebook.has_roots, graph.rulebook.selecting
-        shipped = (file for file in files if not has_roots or selecting.matching(file.path))
-        members, problems = [_member(graph, file, b"") for file in shipped], []
+        members, problems = _shipped(graph), []
 
     def part_settings(kind: str, name: str, traits: Traits | None, usage: str) -> dict[str, Any]:
         return _settings_of(graph, row, sidecar, ScannedPart(kind, name, "", 0, 0, traits=traits), usage)
@@ -90,12 +89,22 @@ def _member(graph: Graph, file: File, measure: bytes) -> Member:
         return _settings_of(graph, file, file.sidecar, file.parts[0])
 
     def given() -> dict[str, Any]:
-        """A broken file's parts are those of when it was last intact, which a clean cook would not know."""
-        parts = () if folded in graph.totals.broken else file.parts
-        rules = rules_of_part(graph, file, parts[0]) if parts else rules_of_file(graph, file)
-        return graph.rulebook.chosen(folded, rules, file.sidecar if parts else None).values
+        return graph.rulebook.chosen(folded, rules_of_part(graph, file, file.parts[0]), file.sidecar).values
 
     return Member(file.path, measure, settings, given)
+
+
+def _shipped(graph: Graph) -> list[Member]:
+    """Each has what its rules give it, and its chunk. No file's row is read, as there may be very many."""
+
+    def member(asset: Asset) -> Member:
+        def given() -> dict[str, Any]:
+            return graph.rulebook.chosen(asset.file, asset.rules, None).values | {"chunk": asset.chunk or ""}
+
+        return Member(asset.path, b"", given, given)
+
+    assets, of_release = graph.assets.snapshot().values(), graph.rulebook.gathered.of_release
+    return [member(asset) for asset in assets if asset.is_wanted and asset.file not in of_release]
 
 
 def members_read(graph: Graph, asset: Asset) -> dict[Lookup, File]:
@@ -131,12 +140,25 @@ def rules_without_members(graph: Graph) -> Iterator[Problem]:
     rules = ((number, rule) for number, rule in rulebook.rules.items() if number in graph.totals.matches)
     if not (giving := {number: name for number, rule in rules if (name := member_setting(rule.settings))}):
         return
-    rows = (graph.files[folded] for folded, own in rulebook.gathered.items() if own.member_importer)
-    members = graph.files.many({name for row in rows for name in row.looked_up})
+    members = graph.files.many(_member_names(graph))
     patterns = Globs((number, rulebook.patterns[number].text) for number in giving)
     for number in sorted(giving.keys() - patterns.matching(*(file.path for file in members))):
         _, text, config = rulebook.patterns[number]
         yield Problem(config, unheeded_by_pattern(text, giving[number]), NOTE)
+
+
+def arguments_without_members(graph: Graph) -> Iterator[Problem]:
+    """A one-asset Builder's file is never a member."""
+    request = graph.request
+    for given in request.inputs:
+        if name := member_setting(dict(given.settings)):
+            yield Problem(os.path.join(given.folder, given.file), unheeded_argument(name), NOTE)
+    if (name := member_setting(dict(request.settings))) and not _member_names(graph):
+        yield Problem("", unheeded_argument(name), NOTE)
+
+
+def _member_names(graph: Graph) -> set[str]:
+    return {name for folded in graph.rulebook.gathered for name in graph.files[folded].looked_up}
 
 
 def _unmatched(graph: Graph, gathered: Gathered, members: list[File]) -> Iterator[Problem]:

@@ -7,7 +7,7 @@ from uuid import NAMESPACE_URL, uuid5
 from cook_rules.config.rules import EVERYTHING
 from cook_rules.config.sidecar import SUFFIX, is_of_unity_folder
 from cook_rules.errors import MISCONFIGURED, NOTE, WARNING, Problem
-from cook_rules.graph.gathered import rules_without_members
+from cook_rules.graph.gathered import arguments_without_members, rules_without_members
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Asset
 from cook_rules.graph.secrets import secret_remarks
@@ -19,7 +19,8 @@ def find_problems(graph: Graph) -> list[Problem]:
     """With their files as paths on disk."""
     finders = (_of_files_and_links, _of_recipes, _clashes, _cycles, _of_named)
     placed = [p._replace(file=graph.on_disk(p.file)) for find in finders for p in find(graph)]
-    return [*graph.survey.problems.values(), *graph.rule_problems, *placed, *_of_folders(graph)]
+    unheeded = arguments_without_members(graph)
+    return [*graph.survey.problems.values(), *graph.rule_problems, *placed, *unheeded, *_of_folders(graph)]
 
 
 def find_result_problems(graph: Graph, known: list[Problem]) -> list[Problem]:

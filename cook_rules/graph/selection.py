@@ -26,24 +26,25 @@ def _select(graph: Graph, asset: Asset) -> None:
     patterns = asset.rules + picking + rulebook.budgeted.matching(file.path, asset.path)
     graph.count_matches(asset.patterns, patterns)
     chosen = graph.chosen(asset)
-    chunk = chosen.values.get("chunk")
+    describes_release = asset.file in rulebook.gathered.of_release
+    chunk = None if describes_release else chosen.values.get("chunk")
     packing = chosen.storage, chosen.values.get("align", 0)
     if packing != (asset.storage, asset.align):
         asset.storage, asset.align = packing
         graph.make_due(asset)
     graph.totals.chunked += bool(chunk) - bool(asset.chunk)
-    placing = asset.chunk, asset.root
+    placing = asset.patterns, asset.chunk, asset.root
     asset.patterns, asset.chunk = patterns, chunk
     is_packed, is_seed = graph.folder_of(file).is_packed, False
     if is_packed:
         picking = _not_as_a_member(graph, asset, picking) if picking and rulebook.gathered else picking
         asset.root = max([rulebook.patterns[number].role for number in picking]) if picking else ""
-        if (gathered := rulebook.gathered.get(asset.file)) and not gathered.member_importer:
+        if describes_release:
             asset.root = "always"
         is_seed = bool(asset.root) or not (rulebook.has_roots or is_part_of_another(graph, asset.file))
     else:
         asset.root = ""
-    graph.totals.are_chunks_settled &= placing == (asset.chunk, asset.root)
+    graph.totals.are_chunks_settled &= placing == (asset.patterns, asset.chunk, asset.root)
     for given in rulebook.named.get(asset.file, ()) if not asset.is_variant else ():
         is_seed |= not given.kind or (asset.kind == given.kind and named_part(graph, given, file) is asset)
     is_unused = importer.unused_warning and is_packed and not (is_seed or rulebook.has_roots)

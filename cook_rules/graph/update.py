@@ -56,6 +56,11 @@ def update(
         for folded in unwanted:
             declare_assets(graph, folded, hold=False)
         _propagate(graph, examination)
+    # Only now is it known what ships.
+    if graph.rulebook.gathered.of_release and not graph.totals.are_chunks_settled:
+        graph.dirty = Dirty()
+        graph.dirty.files |= graph.rulebook.gathered.of_release
+        _propagate(graph, examination)
     if saved is None:
         graph.blobs["listings"], graph.unlisted = marshal.dumps(survey.packed()), set()
     else:

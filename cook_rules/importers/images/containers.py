@@ -1,10 +1,12 @@
 """DDS and KTX2: textures that may have their own mips, and be block-compressed already."""
 
 import struct
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from cook_rules.drafts.source import Note
 from cook_rules.drafts.texture import Picture, TextureDraft, level_size
 from cook_rules.importers.images.channels import full_value
 from cook_rules.importers.images.dds import read_dds
@@ -16,11 +18,17 @@ from pakformat.arrays import Array
 from pakformat.payloads.texture import Texture
 
 
-def open_container(data: bytes, sha256: str) -> TextureDraft:
+def open_container(data: bytes, sha256: str, warn: Callable[[str], None]) -> TextureDraft:
     try:
         surfaces = read_dds(data) if data.startswith(b"DDS ") else read_ktx2(data)
     except struct.error:
         raise damaged("its header is cut short") from None
+    if surfaces.is_animated:
+        warn(
+            Note(
+                "its layers are kept, but not the times in its KTXanimData; to keep those, save it as an APNG"
+            )
+        )
     if surfaces.format.signed_blocks:
         surfaces.levels = list(map(unsigned_blocks, surfaces.levels))
     stored, wanted = (_resolve(swizzle, surfaces.format.channels) for swizzle in ("rgba", surfaces.swizzle))

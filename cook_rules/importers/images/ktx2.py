@@ -42,6 +42,7 @@ def read_ktx2(data: bytes) -> Surfaces:
     surfaces.right_first, surfaces.bottom_first = "l" in orientation, "u" in orientation
     surfaces.back_first = bool(depth) and "o" in orientation
     surfaces.swizzle = _setting(metadata, "KTXswizzle", rb"[rgba01]{4}") or "rgba"
+    surfaces.is_animated = b"KTXanimData" in metadata
     budget = DecodeBudget(len(data))
     for level in range(surfaces.level_count):
         offset, stored, _ = LEVEL.unpack_from(data, HEADER.size + LEVEL.size * level)

@@ -22,7 +22,7 @@ def open_image(data: bytes, warn: Callable[[str], None], sha256: str = "") -> Te
     if data.startswith((b"DDS ", b"\xabKTX 20")):
         from cook_rules.importers.images.containers import open_container
 
-        return open_container(data, sha256)
+        return open_container(data, sha256, warn)
     if b"\0" not in data[:64] and _LUT.search(data, 0, 1 << 16):
         from cook_rules.importers.images.cube_lut import open_lut
 

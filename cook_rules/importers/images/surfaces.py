@@ -25,6 +25,7 @@ class Surfaces:
     bottom_first: bool = False
     right_first: bool = False
     back_first: bool = False
+    is_animated: bool = False  # its layers are frames
     doubt: str = ""  # a warning, if the header can be read in two ways
     # In each, layer by layer and face by face, or slice by slice.
     levels: list[bytes] = field(default_factory=list)

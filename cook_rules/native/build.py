@@ -112,7 +112,9 @@ def _link(target: Target, objects: list[Path], output: Path) -> None:
 
 
 def zig_cc(triple: str, *arguments: str | Path) -> None:
-    command = [sys.executable, "-m", "ziglang", "cc", "-target", triple, *map(str, arguments)]
+    import ziglang  # only a build needs it
+
+    command = [str(Path(ziglang.__file__).with_name("zig")), "cc", "-target", triple, *map(str, arguments)]
     caches = {"ZIG_LOCAL_CACHE_DIR": str(_CACHE), "ZIG_GLOBAL_CACHE_DIR": str(_CACHE)}
     result = subprocess.run(
         command, env=os.environ | caches, capture_output=True, text=True, errors="replace"

@@ -296,3 +296,8 @@ def test_c_places_each_collider_of_a_flat_scene(tmp_path):
         "7 1 1 0 2 10 3",
         "7 1 1 1 4 10 3",
     ]
+
+
+def test_a_misspelt_sphere_with_a_number_is_warned_of_and_not_drawn(project):
+    assert "'USP_Rcok_00' names no mesh" in cook(project, kit("Rock", "USP_Rcok_00")).err
+    assert "kit.glb#mesh/USP_Rcok_00" not in project.records

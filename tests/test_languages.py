@@ -262,11 +262,11 @@ PICTURE, BY_LOCALE = solid((1, 2, 3)), rule("*_{locale}.*", chunk="{locale}")
         ({"a.png": PICTURE}, atlas("a_de.atlas", "*.png") + BY_LOCALE, {"de": ["de"]}),
         (
             {"a.scene.json": {"references": ["a_de.txt"], "entities": []}, "a_de.txt": "a", "a_fr.txt": "b"},
-            'roots = "a.scene.json"\n' + rule("a_{locale}.txt", audio="copy"),
+            'roots = "a.scene.json"\n' + BY_LOCALE,
             {"de": []},
         ),
     ],
-    ids=["a sprite", "an atlas", "what a root reaches"],
+    ids=["a sprite", "an atlas", "what a root reaches, which stays in the base"],
 )
 def test_the_list_has_only_and_all_that_ships(tmp_path, files, rules, listed):
     tree = Tree(tmp_path).write(files | {"cook.toml": rules})

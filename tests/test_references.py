@@ -5,7 +5,7 @@ from uuid import UUID
 
 import pytest
 
-from cook_rules.packing.chunks import assign_chunks
+from cook_rules.graph.chunks import assign_chunks
 from pakformat import DamagedPak
 from pakformat.payloads import load_material, load_scene
 from tests.support.graphs import Tree

@@ -7,7 +7,7 @@ from uuid import UUID
 import numpy as np
 import pytest
 
-from cook_rules.packing.chunks import assign_chunks
+from cook_rules.graph.chunks import assign_chunks
 from pakformat import Mount, Pak
 from pakformat.payloads import load_material
 from pakformat.schema.material import MATERIAL, SLOTS, Color

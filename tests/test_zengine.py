@@ -15,7 +15,7 @@ from cook_rules.importers.zengine import material as material_importer
 from cook_rules.importers.zengine import scene as scene_importer
 from pakformat import Pak, payloads
 from tests.support.project import run
-from tests.support.samples import sidecar, solid
+from tests.support.samples import rule, sidecar, solid
 
 WRITERS = ("FbxImporter", "EnvironmentMapImporter", "VFSScanner")
 SCENE = """scene:
@@ -113,6 +113,13 @@ def test_bad_engine_files_are_refused_by_name(game):
     assert "make them agree (it is used by Scenes/cave.zescene)" in result.err
     assert "long.zemesh: error: it has trailing bytes" in result.err
     assert "old.zescene: error: it is an older, binary ZEngine scene" in result.err
+
+
+@pytest.mark.parametrize(("skinned", "is_reached"), [("false", True), ("true", False)])
+def test_a_collision_rule_that_reaches_a_zemesh_is_warned_of(project, skinned, is_reached):
+    rules = rule("*", collision="hull") + f"when = {{ skinned = {skinned} }}"
+    said = project.write({"a.zemesh": zemesh(2, 0), "cook.toml": rules}).cook().err
+    assert ("a.zemesh: warning: a .zemesh gets no collision" in said) == is_reached
 
 
 def test_an_older_project_has_its_meshes_and_materials_under_assets(project):

@@ -7,11 +7,11 @@ from pathlib import Path
 from cook_rules.driver.origin import record_origin
 from cook_rules.driver.receipt import Outcome
 from cook_rules.errors import Problem
+from cook_rules.graph.chunks import assign_chunks
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Entry
 from cook_rules.graph.selection import named_part
 from cook_rules.packing.budgets import check_budgets
-from cook_rules.packing.chunks import assign_chunks
 from cook_rules.packing.growth import note_growth
 from cook_rules.packing.paks import PakSet, Stamps, holds
 from cook_rules.packing.release import is_revisable, lay_out_release, revise_release

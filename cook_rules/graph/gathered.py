@@ -15,6 +15,7 @@ from cook_rules.config.settings import member_setting, unheeded_argument, unheed
 from cook_rules.config.sidecar import Sidecar
 from cook_rules.drafts.source import Lookup
 from cook_rules.errors import NOTE, WARNING, Misconfigured, Problem
+from cook_rules.graph.chunks import BASE, assign_chunks
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Asset, File
 from cook_rules.graph.rules import choose_importer, rules_of_part
@@ -96,10 +97,12 @@ def _member(graph: Graph, file: File, measure: bytes) -> Member:
 
 def _shipped(graph: Graph) -> list[Member]:
     """Each has what its rules give it, and its chunk. No file's row is read, as there may be very many."""
+    chunk_of = assign_chunks(graph)
 
     def member(asset: Asset) -> Member:
         def given() -> dict[str, Any]:
-            return graph.rulebook.chosen(asset.file, asset.rules, None).values | {"chunk": asset.chunk or ""}
+            by_rules = graph.rulebook.chosen(asset.file, asset.rules, None).values
+            return by_rules | {"chunk": chunk_of.get(asset.uuid, BASE)}
 
         return Member(asset.path, b"", given, given)
 

@@ -116,7 +116,7 @@ _BUILT_IN = (
     Importer("MeshImporter", "gltf.parts", ("gltf", "glb"), _MODEL_KINDS, settings=_MODEL_SETTINGS),
     Importer("MeshImporter", "obj.parts", ("obj",), _MODEL_KINDS[:4], settings=_MODEL_SETTINGS),
     Importer("MeshImporter", "fbx.parts", ("fbx",), _MODEL_KINDS, settings=_MODEL_SETTINGS),
-    Importer("MeshImporter", "zengine.mesh", ("zemesh",), _MODEL_KINDS[:2]),
+    Importer("MeshImporter", "zengine.mesh", ("zemesh",), _MODEL_KINDS[:2], settings=("collision",)),
     Importer("MaterialImporter", "material_json.parts", ("mat.json",), ("material", "texture")),
     Importer("MaterialImporter", "zengine.material", ("zematerial",), ("material",)),
     Importer("SceneImporter", "scene_json", ("scene.json",), ("scene",)),

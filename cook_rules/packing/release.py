@@ -8,9 +8,9 @@ from typing import NamedTuple
 from cook_rules.config.options import Options
 from cook_rules.config.request import Request
 from cook_rules.errors import WARNING, Problem
+from cook_rules.graph.chunks import BASE
 from cook_rules.graph.graph import Graph
 from cook_rules.graph.rows import Packable
-from cook_rules.packing.chunks import BASE
 from cook_rules.versions import file_stamp
 from pakformat import Pak, PakError
 from pakformat.container import layout

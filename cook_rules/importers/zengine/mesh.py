@@ -65,6 +65,11 @@ def read(source: Source, settings: ImportSettings) -> Iterator[Part]:
     if cursor.left or len(floats) % 8 or len(matrices) != len(nodes):
         raise _broken("it has trailing bytes, or arrays of the wrong sizes")
     vertices = require_finite(floats.reshape(-1, 8), "a vertex")
+    if settings.for_parts(source.path, (), is_skinned=lambda: False).collision != "none":
+        source.warn(
+            "a .zemesh gets no collision; cook the model that it was imported from, "
+            'or set collision = "none" for it'
+        )
 
     def build_mesh(link: Linker) -> MeshDraft:
         budget, draft = DecodeBudget(len(source.data)), MeshDraft([], primitives_are_named=True)

@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 _PREFIXES = {"UCX": "hull", "UBX": "box", "USP": "sphere", "UCP": "capsule"}
-_NEVER_INNOCENT = ("UCX", "UBX")  # USP is also a pistol, and UCP a camouflage
+# USP is also a pistol, and UCP a camouflage. Those two are sure only with the number that Unreal's guide gives a proxy.
+_CERTAIN = re.compile(r"UCX_|UBX_|(USP|UCP)_.+_\d\d(\.\d+)?$", re.S)
 _UNREAL = re.compile(f"({'|'.join(_PREFIXES)})_(.*)", re.I | re.S)
 # Godot looks past what numbers a copy. It takes `_col` too, which too many ordinary names end in.
 _GODOT = re.compile(r"-(conv)?col(only)?([\d._ ]*)$", re.I)
@@ -23,7 +24,7 @@ class Mark(NamedTuple):
 
 def mark_of(name: str) -> Mark | None:
     if found := _UNREAL.match(name):
-        shape, is_certain = _PREFIXES[found[1].upper()], found[1] in _NEVER_INNOCENT
+        shape, is_certain = _PREFIXES[found[1].upper()], bool(_CERTAIN.match(name))
         return Mark(name, found[2], shape, is_drawn=False, is_unreal=True, is_certain=is_certain)
     if found := _GODOT.search(name):
         stem, shape = name[: found.start()] + found[3], "hull" if found[1] else "mesh"

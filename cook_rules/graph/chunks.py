@@ -21,7 +21,7 @@ def assign_chunks(graph: Graph) -> dict[str, str]:
             chunk = chunk if placed.get(own_id, chunk) == chunk else BASE
             if placed.get(own_id) != chunk:
                 placed[own_id] = chunk
-                pending += [(link, chunk) for link in wanted[own_id].links]
+                pending += [(link, chunk) for link in wanted[own_id].links if link in wanted]
 
     send([(a.id, a.chunk or BASE) for a in wanted.values() if a.chunk is not None or a.root])
     send([(own_id, BASE) for own_id in wanted if own_id not in placed])

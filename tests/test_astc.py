@@ -91,9 +91,8 @@ def test_both_decoders_find_the_error_that_the_kernel_reports_for_each_block(nam
     data = encode(source, name, quality, rdo, kernel.CLEAR, errors)
     headers = np.frombuffer(data, "<u2")[::8]
     assert len(np.unique(headers & 0x7FF)) > 15  # block modes
-    assert set(headers[headers & 0x1FF != 0x1FC] >> 11 & 3) == (
-        {0, 1} if rdo else {0, 1, 2}
-    )  # further subsets
+    # Further subsets.
+    assert set(headers[headers & 0x1FF != 0x1FC] >> 11 & 3) == ({0, 1} if rdo else {0, 1, 2})
     for decoder in (decode, decode_by_arm):
         squares = np.square(decoder(data, name, source.shape).astype(int) - source)
         measured = to_blocks(squares, *footprint(name)).sum((1, 2, 3))

@@ -129,9 +129,8 @@ def test_mobile_takes_larger_blocks_for_a_softer_picture():
 
 
 def test_pc_takes_bc1_where_that_is_smaller():
-    colors = (
-        np.random.default_rng(1).integers(0, 32, (32, 32, 2, 3)) * 33 // 4
-    )  # two that BC1 holds, for each block
+    # Two that BC1 holds, for each block.
+    colors = np.random.default_rng(1).integers(0, 32, (32, 32, 2, 3)) * 33 // 4
     source = np.where((noise(2, 128) > 127)[..., :1], *colors.repeat(4, 0).repeat(4, 1).transpose(2, 0, 1, 3))
     assert cook(source.astype(np.uint8)).format == "bc1_rgb"
     assert cook(source.astype(np.uint8), usage="normal").format == "bc7"

@@ -60,9 +60,8 @@ def as_recorded(value, record):
     if isinstance(record, dict):
         return {name: as_recorded(getattr(value, name), inner) for name, inner in record.items()}
     if isinstance(record, list):
-        value = (
-            value[: len(record)] if hasattr(value, "_fields") else value
-        )  # a record gains fields at its end
+        # A record gains fields at its end.
+        value = value[: len(record)] if hasattr(value, "_fields") else value
         return [as_recorded(*pair) for pair in zip(value, record, strict=True)]
     return str(value) if isinstance(value, UUID) else value
 

@@ -114,11 +114,12 @@ def _add_body(bullet, shape, world):
     assert place(pose, (world @ compose(shape.center, shape.rotation, (1, 1, 1))).ravel("F"))
     scale = pose.scale[0]
     assert pose.scale == pytest.approx((scale,) * 3)
+    # Pybullet's capsule lies along Z.
     made = bullet.createCollisionShape(
         getattr(bullet, f"GEOM_{shape.type.upper()}"),
         radius=scale * shape.radius,
         halfExtents=np.multiply(scale, shape.half_extents),
         height=2 * scale * shape.half_height,
         collisionFrameOrientation=(0.5**0.5, 0, 0, 0.5**0.5) if shape.type == "capsule" else (0, 0, 0, 1),
-    )  # pybullet's capsule lies along Z
+    )
     bullet.createMultiBody(0, made, -1, pose.translation, pose.rotation)

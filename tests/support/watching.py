@@ -1,12 +1,14 @@
 """A running watch, whose events a test waits for."""
 
+import contextlib
 import json
 import queue
 import re
 import threading
+import time
 from pathlib import Path
 
-from pakformat import Mount
+from pakformat import Mount, WrongPak
 from zpkg_tools.paks.chunks import family_of
 
 # What `scons watch` prints for the events that `zcook --json` names.
@@ -59,5 +61,13 @@ class Watch:
 
     def reaches(self, expected):
         """Waits until the pak and its overlay read as expected. Saves may be published in several steps."""
-        while self.live() != expected:
+        while self._live_between_releases() != expected:
             self.next("overlay")
+
+    def _live_between_releases(self):
+        """A mount is refused while a new base and its chunks replace the old ones."""
+        for _ in range(100):
+            with contextlib.suppress(WrongPak):
+                return self.live()
+            time.sleep(0.05)
+        return self.live()

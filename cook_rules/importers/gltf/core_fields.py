@@ -12,9 +12,8 @@ from cook_rules.importers.gltf.textures import picture_of, placement_of
 
 class CoreFields(NamedTuple):
     pbr: schema.Pbr
-    baked: dict[
-        str, Sibling
-    ]  # by slot: a picture in place of the one that `pbr` names, and sampled as that is
+    # By slot: a picture in place of the one that `pbr` names, and sampled as that is.
+    baked: dict[str, Sibling]
 
 
 class Converter:

@@ -76,9 +76,8 @@ def _write_sound(out: IO[bytes], draft: SoundDraft, settings: SoundSettings, ben
 def _encode_no_larger(out: IO[bytes], draft: SoundDraft, signal: Signal, bench: Workbench) -> bool:
     """Replaces `out` if a bitrate near the source's own fits in the source's size."""
     size = draft.recording.size
-    quiet = Workbench(
-        bench.threads, lambda _: None, lambda _: None
-    )  # the user did not ask for these bitrates
+    # The user did not ask for these bitrates.
+    quiet = Workbench(bench.threads, lambda _: None, lambda _: None)
     for share in _SHARES_OF_BITRATE:
         bitrate = max(int(share * size / 125 / draft.header.seconds), _LOWEST_BITRATE)
         with SpooledTemporaryFile(_MAX_IN_MEMORY) as trial:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pakformat.container.manifest import Record
 
 # Why the top of a chain is in the pak, by its `root`.
-REASONS = {"roots": "it is a root", "always": "it is always kept", "": "its whole folder is packed"}
+REASONS = {"roots": "it is a root", "always": "it matches `always`", "": "its whole folder is packed"}
 
 
 def shortest_chain(records: Sequence[Record], uuid: str) -> list[Record]:

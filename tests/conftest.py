@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from codegen.outputs import all_layouts
 from tests.support import warm_start
+from tests.support.graphs import Tree
 from tests.support.project import Project, environment
 from tests.support.schema import FieldsInC, build_printer
 from tests.support.tools import SANITIZE, compile_c
@@ -73,6 +74,13 @@ def cold_start(monkeypatch):
 def project(tmp_path, request):
     """It cooks in this process, unless the test or its module is marked `real_scons`."""
     return Project(tmp_path, real_cooks=math.inf if request.node.get_closest_marker("real_scons") else 0)
+
+
+@pytest.fixture
+def tree(tmp_path):
+    made = Tree(tmp_path, quality="fast")
+    yield made
+    made.graph.close()
 
 
 @pytest.fixture(scope="module")

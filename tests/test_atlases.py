@@ -17,13 +17,6 @@ EXACT = rule("ui.atlas", format="rgba8")
 RED = solid((200, 0, 0))
 
 
-@pytest.fixture
-def tree(tmp_path):
-    made = Tree(tmp_path, quality="fast")
-    yield made
-    made.graph.close()
-
-
 def problems_of(tree, files):
     tree.write(files).update()
     return list(dict.fromkeys(tree.problems))

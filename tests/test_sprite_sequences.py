@@ -6,20 +6,12 @@ import pytest
 from cook_rules.importers.atlas.sequences import numbered_sequences
 from cook_rules.importers.images import gif as gif_reader
 from tests.support.animations import FLAMES, animated, gif, visible
-from tests.support.graphs import Tree
 from tests.support.samples import atlas, image, pixels, rule, sidecar, solid
 from tests.support.sprites import as_files, cooked_atlas, sprite, untrimmed
 
 EXACT = rule("ui.atlas", format="rgba8")
 ATLAS = atlas("ui.atlas", "ui/**") + EXACT
 RED = solid((200, 0, 0))
-
-
-@pytest.fixture
-def tree(tmp_path):
-    made = Tree(tmp_path, quality="fast")
-    yield made
-    made.graph.close()
 
 
 def pictures(sequence, pages):

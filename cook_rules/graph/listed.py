@@ -51,9 +51,8 @@ class Listings:
         keys = {(importer.name, own.path, own.sha256 or ""): own for own in others if not own.read_fault}
         if lacking := [own for key, own in keys.items() if key not in known]:
             for own in lacking:
-                self._jobs[ScanJob(file_ref(graph, own), PLAIN, ImportSettings(), (), ((importer, ()),))] = (
-                    None
-                )
+                job = ScanJob(file_ref(graph, own), PLAIN, ImportSettings(), gatherers=((importer, ()),))
+                self._jobs[job] = None
             self._waiting.append(folded)
             return None
         file.listed = [(*key[1:], known[key].data) for key in keys if not known[key].fault]

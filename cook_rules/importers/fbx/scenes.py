@@ -6,7 +6,7 @@ import numpy as np
 
 from cook_rules.drafts.matrices import product
 from cook_rules.drafts.source import Linker, Sibling, Source
-from cook_rules.drafts.vectors import cross, dot
+from cook_rules.drafts.vectors import cross, dot, length
 from cook_rules.importers.fbx.cameras import CAMERA_TURN, read_camera
 from cook_rules.importers.fbx.layout import Layout
 from cook_rules.importers.fbx.lights import LIGHT_TURN, read_light
@@ -113,7 +113,7 @@ def _turned_child(layout: Layout, parent: int, turn: tuple[float, ...]) -> Entit
     child = layout.entities[place]
     child.rotation = turn
     axes = product(*(layout.entities[at].matrix for at in reversed(layout.lineage(place))))[:3, :3].T
-    lengths = np.sqrt(dot(axes, axes))
+    lengths = length(axes)
     if lengths.min() > 1e-20 and lengths.max() < 1e20:
         mirror = -1 if dot(cross(axes[0], axes[1]), axes[2]) < 0 else 1
         child.scale = tuple(((mirror, 1, 1) / lengths).astype(np.float32).tolist())

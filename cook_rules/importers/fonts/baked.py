@@ -7,6 +7,7 @@ from cook_rules.drafts.font import Face, FontDraft
 from cook_rules.drafts.source import Linker, Part, Sibling, Source
 from cook_rules.drafts.texture import TextureDraft
 from cook_rules.errors import Misconfigured
+from cook_rules.importers.atlas.layout import page_name
 from cook_rules.importers.atlas.packer import Place, Size, pack
 from cook_rules.importers.fonts.choosing import Choice, choose_glyphs
 from cook_rules.importers.fonts.opening import open_faces
@@ -28,7 +29,7 @@ def baked_parts(source: Source, settings: ImportSettings) -> list[Part]:
     wanted.warn_of_shaping(set(chosen))
     layout = _Layout(faces, chosen, style, min(settings.font_page_size, settings.max_size))
     pages = [
-        Part("texture", f"page/{number}", partial(layout.page, number), implied=_PAGE_SETTINGS)
+        Part("texture", page_name(number), partial(layout.page, number), implied=_PAGE_SETTINGS)
         for number in range(len(layout.page_sizes))
     ]
     return [Part("font", "", layout.table), *pages]
@@ -67,7 +68,7 @@ class _Layout:
             "sdf" if style.spread else "bitmap", style.size, style.spread, ascent, descent, line_height
         )
         for number, size in enumerate(self.page_sizes):
-            font.pages.append(FontPage(link(Sibling(f"page/{number}"), "texture").uuid, *size))
+            font.pages.append(FontPage(link(Sibling(page_name(number)), "texture").uuid, *size))
         font.glyphs = [self._glyph(character, own) for character, own in self._chosen.items()]
         spaced = {
             c: own.face for c, own in self._chosen.items() if own.advance and own.glyph and c != REPLACEMENT

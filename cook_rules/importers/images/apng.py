@@ -13,7 +13,7 @@ from cook_rules.drafts.texture import MAX_LAYERS, Box, Frames
 from cook_rules.importers.images.animation import Disposal, Step, damaged_frames, first_few, frames_of_steps
 from cook_rules.importers.images.channels import to_rgba
 from cook_rules.importers.images.picture import damaged, decoder_version
-from cook_rules.importers.images.png import Chunk, chunks, leading_chunks
+from cook_rules.importers.images.png import Chunk, chunks, is_intact, leading_chunks
 
 _CONTROL = struct.Struct(">4x4I2H2B")
 _DISPOSALS: tuple[Disposal, ...] = ("keep", "clear", "restore")
@@ -24,7 +24,7 @@ def apng_frames(data: bytes, sha256: str, size: tuple[int, int]) -> Frames:
     count, plays = (int.from_bytes(leading[b"acTL"][start : start + 4]) for start in (0, 4))
     steps: list[Step] = []
     for control, *pieces in first_few(_frame_chunks(data)):
-        if len(control[1]) != _CONTROL.size or not (pieces and _is_intact(control)):
+        if len(control[1]) != _CONTROL.size or not (pieces and is_intact(control)):
             return damaged_frames(f"frame {len(steps)} is not whole")
         width, height, x, y, numerator, denominator, disposal, blends = _CONTROL.unpack(control[1])
         if not (0 < width <= size[0] - x and 0 < height <= size[1] - y and disposal < len(_DISPOSALS)):
@@ -51,13 +51,8 @@ def _frame_chunks(data: bytes) -> Iterator[list[Chunk]]:
     yield from [frame] if frame else []
 
 
-def _is_intact(chunk: Chunk) -> bool:
-    kind, body, checksum = chunk
-    return crc32(body, crc32(kind)) == checksum
-
-
 def _decode(leading: dict[bytes, memoryview], width: int, height: int, pieces: list[Chunk]) -> Image.Image:
-    if not all(map(_is_intact, pieces)):
+    if not all(map(is_intact, pieces)):
         raise damaged("a frame's checksum does not match")
     bodies: dict[bytes, bytes] = {
         b"IHDR": struct.pack(">II", width, height) + leading[b"IHDR"][8:],

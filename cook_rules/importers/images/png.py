@@ -49,12 +49,18 @@ def chunks(data: bytes) -> Iterator[Chunk]:
         yield kind, view[start : at - 4], int.from_bytes(view[at - 4 : at])
 
 
+def is_intact(chunk: Chunk) -> bool:
+    kind, body, checksum = chunk
+    return crc32(body, crc32(kind)) == checksum
+
+
 def _decode_usual(data: bytes, width: int, height: int, channels: int) -> Array | None:
     """None if anything is amiss, for libpng to forgive or to name."""
     pieces = []
-    for kind, body, checksum in takewhile(lambda chunk: chunk[0] != b"IEND", chunks(data)):
-        if crc32(body, crc32(kind)) != checksum:
+    for chunk in takewhile(lambda chunk: chunk[0] != b"IEND", chunks(data)):
+        if not is_intact(chunk):
             return None
+        kind, body, _ = chunk
         if kind == b"IDAT":
             pieces.append(body)
     # The largest take a gigabyte, so the rows are inflated into the end of the buffer that their texels then fill.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cook_rules.drafts.islands import islands
-from cook_rules.drafts.vectors import cross, dot
+from cook_rules.drafts.vectors import cross, dot, length
 from pakformat.arrays import Array
 
 _SLIVER = 1e-6  # a triangle that is no higher than this share of its length has no normal to speak of
@@ -43,7 +43,7 @@ def compact(vertices: Array, triangles: Array) -> tuple[Array, Array]:
 def without_slivers(vertices: Array, triangles: Array) -> tuple[Array, Array]:
     corners = vertices.astype(float)[triangles]
     normals, edges = area_normals(corners), corners - corners[:, [1, 2, 0]]
-    has_area = np.sqrt(dot(normals, normals)) > np.maximum(_SLIVER * dot(edges, edges).max(1), _LEAST_AREA)
+    has_area = length(normals) > np.maximum(_SLIVER * dot(edges, edges).max(1), _LEAST_AREA)
     return compact(vertices, triangles[has_area])
 
 

@@ -4,7 +4,7 @@ from itertools import permutations, product
 
 import numpy as np
 
-from cook_rules.drafts.vectors import cross, dot, normalized
+from cook_rules.drafts.vectors import cross, dot, length, normalized
 from cook_rules.kinds.collision.geometry import area_normals, total, volume
 from cook_rules.kinds.collision.hull import Hull
 from pakformat.arrays import Array
@@ -47,7 +47,7 @@ def fit_box(hull: Hull, points: Array) -> Shape | None:
 
 def fit_sphere(vertices: Array, triangles: Array) -> Shape | None:
     center = _center(vertices.astype(float)[triangles])
-    distances = _lengths(vertices - center)
+    distances = length(vertices - center)
     if distances.min() < _LIKENESS * distances.max():
         return None
     return Shape("sphere", _stored(center), radius=float(distances.max()))
@@ -59,11 +59,11 @@ def fit_capsule(vertices: Array, triangles: Array) -> Shape | None:
     center = _center(corners)
     axis, offsets = _long_axis(corners - center), vertices - center
     along = dot(offsets, axis)
-    radius = float(_lengths(offsets - along[:, None] * axis).max())
+    radius = float(length(offsets - along[:, None] * axis).max())
     half_height = float(np.abs(along).max()) - radius
     if half_height < radius / 20:
         return fit_sphere(vertices, triangles)
-    distances = _lengths(offsets - np.clip(along, -half_height, half_height)[:, None] * axis)
+    distances = length(offsets - np.clip(along, -half_height, half_height)[:, None] * axis)
     if distances.min() < _LIKENESS * radius or _LIKENESS * distances.max() > radius:
         return None
     x, y, z = axis if axis[1] >= 0 else -axis
@@ -73,23 +73,19 @@ def fit_capsule(vertices: Array, triangles: Array) -> Shape | None:
 
 def _center(corners: Array) -> Array:
     """Of the surface, which how it is cut into triangles does not sway."""
-    areas = _lengths(area_normals(corners))[:, None]
+    areas = length(area_normals(corners))[:, None]
     return total((corners[:, 0] + corners[:, 1] + corners[:, 2]) * areas) / (3 * total(areas))
 
 
 def _long_axis(corners: Array) -> Array:
     """That of the largest second moment of a surface about the origin."""
     middles = ((corners + corners[:, [1, 2, 0]]) / 2).reshape(-1, 3)  # these three integrate a square exactly
-    areas = _lengths(area_normals(corners)).repeat(3)[:, None]
+    areas = length(area_normals(corners)).repeat(3)[:, None]
     moments = total((middles[:, :, None] * middles[:, None]).reshape(-1, 9) * areas).reshape(3, 3)
     for _ in range(12):  # in a high power of it, every row lies along that axis
         moments /= np.abs(moments).max()
         moments = dot(moments[:, None], moments)
     return normalized(moments[moments.diagonal().argmax()])
-
-
-def _lengths(vectors: Array) -> Array:
-    return np.sqrt(dot(vectors, vectors))
 
 
 def _unit(quaternion: Array) -> tuple[float, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from cook_rules.kinds.mesh.box_tree import BoxTree
 from pakformat.arrays import Array
+from pakformat.posing.keyframes import dot, length
 
 _CELLS = 128  # along the longest side. At first, one point stands for all in its cell
 _SPREAD_POINTS, _SPREAD_POINTS_A_TRIANGLE = 8192, 512  # the most that are spread by area
@@ -72,7 +73,7 @@ class Surface:
                 np.minimum.at(best, owners, _to_triangles(own, self._corners.take(boxes, 2)))
             elif len(owners):
                 offsets = own - self._corners[0].take(boxes << (tree.deepest - depth), 1)
-                np.minimum.at(best, owners, _dot(offsets, offsets))
+                np.minimum.at(best, owners, dot(offsets, offsets))
                 owners, boxes = np.repeat(owners, 2), (2 * boxes[:, None] + (0, 1)).ravel()
                 runs = (slice(start, start + _MOST_PAIRS) for start in range(0, len(owners), _MOST_PAIRS))
                 pending += [(depth + 1, owners[run], boxes[run]) for run in runs]
@@ -81,13 +82,13 @@ class Surface:
     def _to_boxes(self, points: Array, depth: int, boxes: Array) -> Array:
         low, high = self._tree.lows[depth].take(boxes, 1), self._tree.highs[depth].take(boxes, 1)
         gaps = np.maximum(np.maximum(low - points, points - high), 0)
-        return _dot(gaps, gaps)
+        return dot(gaps, gaps)
 
 
 def _spread(a: Array, b: Array, c: Array) -> Array:
     """Points within the triangles, evenly by area. A large face may stray far where none of its corners do."""
-    normals = _cross(b - a, c - a)
-    totals = np.sqrt(_dot(normals, normals)).cumsum()
+    normals = np.cross(b - a, c - a, axis=0)
+    totals = length(normals).cumsum()
     count = min(_SPREAD_POINTS, _SPREAD_POINTS_A_TRIANGLE * len(totals))
     steps = np.arange(count) + 0.5
     chosen, shares = np.searchsorted(totals, steps / count * totals[-1]), steps * _EVEN_STEPS % 1
@@ -99,22 +100,14 @@ def _spread(a: Array, b: Array, c: Array) -> Array:
 def _to_triangles(points: Array, corners: Array) -> Array:
     """Squared: to the plane if the point is over the triangle, and else to the nearest edge."""
     a, b, c = corners.astype(np.float64)
-    normals = _cross(b - a, c - a)
-    sizes = _dot(normals, normals)
+    normals = np.cross(b - a, c - a, axis=0)
+    sizes = dot(normals, normals)
     is_over, best = sizes > 0, np.full(points.shape[1], np.inf)
     for start, end in ((a, b), (b, c), (c, a)):
         edges, offsets = end - start, points - start
-        is_over &= _dot(_cross(edges, offsets), normals) >= 0
-        lengths = _dot(edges, edges)
-        offsets -= edges * np.clip(_dot(offsets, edges) / np.where(lengths > 0, lengths, 1), 0, 1)
-        best = np.minimum(best, _dot(offsets, offsets))
-    heights = _dot(points - a, normals)
+        is_over &= dot(np.cross(edges, offsets, axis=0), normals) >= 0
+        lengths = dot(edges, edges)
+        offsets -= edges * np.clip(dot(offsets, edges) / np.where(lengths > 0, lengths, 1), 0, 1)
+        best = np.minimum(best, dot(offsets, offsets))
+    heights = dot(points - a, normals)
     return np.where(is_over, np.minimum(best, heights * heights / np.where(is_over, sizes, 1)), best)
-
-
-def _dot(a: Array, b: Array) -> Array:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def _cross(a: Array, b: Array) -> Array:
-    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])

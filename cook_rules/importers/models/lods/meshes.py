@@ -10,7 +10,7 @@ import numpy as np
 from cook_rules.drafts.matrices import IDENTITY, cofactors, determinant, moved, turned
 from cook_rules.drafts.mesh import JOINT_SETS, MeshDraft, PrimitiveDraft
 from cook_rules.drafts.source import Linker, Sibling
-from cook_rules.drafts.vectors import dot
+from cook_rules.drafts.vectors import length
 from pakformat.arrays import Array
 
 Looks = tuple[tuple[int, str], ...]  # the material that a primitive wears in each look that changes it
@@ -104,7 +104,7 @@ def _moved_primitive(primitive: PrimitiveDraft, matrix: Array) -> PrimitiveDraft
     for semantic, turn in (("normal", cofactors(matrix) * sign), ("tangent", matrix)):
         if semantic in rest:
             directions = turned(rest[semantic], turn)
-            lengths = np.sqrt(dot(directions, directions))[:, None]
+            lengths = length(directions)[:, None]
             lengths[lengths == 0] = 1  # the cooker makes a direction of zero again
             turns[semantic] = turn, lengths
             handedness = rest[semantic][:, 3:] * sign

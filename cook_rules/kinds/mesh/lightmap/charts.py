@@ -8,7 +8,7 @@ import numpy as np
 
 from cook_rules.drafts.islands import islands
 from cook_rules.drafts.rows import distinct_rows
-from cook_rules.drafts.vectors import cross, dot
+from cook_rules.drafts.vectors import cross, length
 from cook_rules.errors import CookError
 from pakformat.arrays import Array
 
@@ -83,7 +83,7 @@ def _at_xatlas_size(corners: Array) -> tuple[Array, Array]:
     moved = corners.astype(np.float64) - corners.min((0, 1))
     scaled = np.ldexp(moved, _SIDE_BITS - math.frexp(moved.max())[1]).astype(np.float32)
     a, b, c = scaled.astype(np.float64).swapaxes(0, 1)
-    return scaled, _lengths(cross(b - a, c - a)) / 2
+    return scaled, length(cross(b - a, c - a)) / 2
 
 
 def _at_true_size(corners: Array, flat: Array, charts: Array) -> tuple[Array, Array]:
@@ -93,14 +93,10 @@ def _at_true_size(corners: Array, flat: Array, charts: Array) -> tuple[Array, Ar
     edges, steps = corners[:, 1:] - corners[:, :1], flat[:, 1:] - flat[:, :1]
     # How fast a point crosses the surface as U or V grows, times the triangle's area in the plane.
     speeds = (
-        _lengths(edges[:, 0] * steps[:, 1, [other]] - edges[:, 1] * steps[:, 0, [other]]) for other in (1, 0)
+        length(edges[:, 0] * steps[:, 1, [other]] - edges[:, 1] * steps[:, 0, [other]]) for other in (1, 0)
     )
     scales = (
         np.column_stack([np.bincount(bins, own) for own in speeds]) / np.where(totals, totals, 1)[:, None]
     )
     scales[np.bincount(bins, areas) < 0, 0] *= -1
     return flat * scales[bins, None], np.where(totals[bins] > 0, charts, NO_CHART)
-
-
-def _lengths(vectors: Array) -> Array:
-    return np.sqrt(dot(vectors, vectors))
